@@ -1,0 +1,46 @@
+//! Opening text files, and writing files whole or not at all.
+
+use std::fs::File;
+use std::io::{self, BufRead, BufReader, BufWriter, Read, Write};
+use std::path::Path;
+
+use encoding_rs_io::DecodeReaderBytesBuilder;
+use flate2::bufread::MultiGzDecoder;
+
+use crate::{Error, Result};
+
+const BUFFER_BYTES: usize = 1 << 18;
+
+/// Opens a file, or standard input for `-`, and undoes gzip.
+pub fn open_bytes(path: &Path) -> Result<Box<dyn BufRead + Send>> {
+    let source: Box<dyn Read + Send> = match path == Path::new("-") {
+        true => Box::new(io::stdin()),
+        false => Box::new(File::open(path).map_err(Error::io(path))?),
+    };
+    let mut source = BufReader::with_capacity(BUFFER_BYTES, source);
+    Ok(match source.fill_buf().map_err(Error::io(path))?.starts_with(&[0x1f, 0x8b]) {
+        true => Box::new(BufReader::with_capacity(BUFFER_BYTES, MultiGzDecoder::new(source))),
+        false => Box::new(source),
+    })
+}
+
+/// As [`open_bytes`], and follows a byte order mark. The caller checks that the bytes are UTF-8.
+pub fn open_text(path: &Path) -> Result<Box<dyn BufRead + Send>> {
+    let text = DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(open_bytes(path)?);
+    Ok(Box::new(BufReader::with_capacity(BUFFER_BYTES, text)))
+}
+
+/// Writes beside `path` and then renames, so that `path` is never seen half-written.
+pub fn write_atomically<T>(path: &Path, write: impl FnOnce(&mut (dyn Write + Send)) -> Result<T>) -> Result<T> {
+    let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
+    let draft = tempfile::Builder::new()
+        .prefix(".partial-")
+        .make_in(folder, |draft| File::create_new(draft))
+        .map_err(Error::io(path))?;
+    let mut out = BufWriter::with_capacity(BUFFER_BYTES, draft.as_file());
+    let written = write(&mut out)?;
+    out.flush().and_then(|()| draft.as_file().sync_all()).map_err(Error::io(path))?;
+    drop(out);
+    draft.persist(path).map_err(|refusal| Error::io(path)(refusal.error))?;
+    Ok(written)
+}

@@ -1,0 +1,55 @@
+//! One sentence with two entities marked in it.
+
+use std::ops::Range;
+
+/// One of the two entities of a [`Mention`].
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+pub struct Entity {
+    /// Its id in the knowledge base. Without one, the name identifies it.
+    pub id: Option<String>,
+    /// Its name.
+    pub name: String,
+    /// Where it stands in the text, in bytes.
+    pub span: Range<usize>,
+    /// Its type, such as `person`, where the data gives one.
+    pub kind: Option<String>,
+}
+
+impl Entity {
+    /// What identifies the entity: its id, or else its name.
+    pub fn key(&self) -> &str {
+        self.id.as_deref().unwrap_or(&self.name)
+    }
+}
+
+/// One sentence with a head and a tail entity marked in it: one row of a corpus.
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+pub struct Mention {
+    /// The sentence.
+    pub text: String,
+    /// The first argument of the relation.
+    pub head: Entity,
+    /// The second argument of the relation.
+    pub tail: Entity,
+    /// The row's labels as the file spells them. Empty for an unlabelled row.
+    pub relations: Vec<String>,
+    /// The parent of each whitespace-separated token, counted from 1, with 0 for the root.
+    pub parse: Option<Vec<u32>>,
+}
+
+impl Mention {
+    /// An unlabelled mention whose entities are two byte ranges of `text`.
+    ///
+    /// # Errors
+    /// If a range is blank, lies outside the text or splits a character.
+    pub fn new(text: &str, head: Range<usize>, tail: Range<usize>) -> crate::Result<Self> {
+        let entity = |span: Range<usize>| match text.get(span.clone()) {
+            Some(name) if !name.trim().is_empty() => Ok(Entity { name: name.into(), span, ..Entity::default() }),
+            _ => Err(crate::Error::Value(format!(
+                "bytes {span:?} select no name in a text of {} bytes; give byte offsets that fall between characters",
+                text.len()
+            ))),
+        };
+        Ok(Self { text: text.into(), head: entity(head)?, tail: entity(tail)?, ..Self::default() })
+    }
+}
