@@ -4,6 +4,7 @@ mod error;
 pub mod files;
 mod mention;
 mod ragged;
+pub mod tables;
 
 pub use error::{Error, Result};
 pub use mention::{Entity, Mention};
