@@ -1,11 +1,27 @@
 //! Files → mentions → bags → batches. Nothing here depends on Burn.
 
+mod corpus;
+mod dataset;
 mod error;
 pub mod files;
+mod formats;
+mod labels;
+mod lexicon;
+pub mod limits;
+mod lines;
 mod mention;
 mod ragged;
 pub mod tables;
+mod tokenizer;
+mod vectors;
 
+pub use corpus::Corpus;
+pub use dataset::{Dataset, Row};
 pub use error::{Error, Result};
+pub use formats::{BadRow, InvalidRows, Labelled, MentionReader, ReadCounts, ReadOptions, write_mention};
+pub use labels::{NA, is_na, read_labels};
+pub use lexicon::Lexicon;
 pub use mention::{Entity, Mention};
 pub use ragged::Ragged;
+pub use tokenizer::{EntityWords, Punctuation, TokenSpan, Tokenizer, Tokens};
+pub use vectors::WordVectors;

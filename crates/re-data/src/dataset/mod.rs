@@ -1,0 +1,137 @@
+//! A corpus file, tokenised once into flat arrays.
+
+mod merge;
+mod shard;
+
+use std::path::Path;
+
+use self::merge::Merger;
+use self::shard::Shard;
+use crate::formats::Source;
+use crate::{
+    Error, InvalidRows, Labelled, Lexicon, Mention, Ragged, ReadCounts, ReadOptions, Result, TokenSpan, Tokenizer,
+};
+use crate::{limits, lines};
+
+/// One label of one record, or a record that has none.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Row {
+    /// The line on which the record starts, counted from 1.
+    pub line: u64,
+    /// An index into [`Dataset::sentences`].
+    pub sentence: u32,
+    /// An id in [`Dataset::relations`].
+    pub relation: Option<u32>,
+}
+
+/// A corpus file, tokenised once into flat arrays. Everything is numbered in order of first appearance.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct Dataset {
+    /// Every token.
+    pub lexicon: Lexicon,
+    /// Each sentence as ids in `lexicon`. Rows of one pair with the same tokens and spans share a sentence.
+    pub sentences: Ragged<u32>,
+    /// For each sentence, the head's tokens and the tail's.
+    pub spans: Vec<[TokenSpan; 2]>,
+    /// For each sentence, an index into `pairs`.
+    pub sentence_pair: Vec<u32>,
+    /// For each token of each sentence, its parent's index plus 1, or 0 for a root or a parent that was cut.
+    /// There only if every row has a parse.
+    pub parents: Option<Ragged<u16>>,
+    /// One for each label of each record, in file order.
+    pub rows: Vec<Row>,
+    /// Head and tail, as ids in `entities`.
+    pub pairs: Vec<[u32; 2]>,
+    /// What identifies each entity: its id, or else its name.
+    pub entities: Lexicon,
+    /// For each entity, the first name that the data gives it.
+    pub entity_names: Vec<String>,
+    /// For each entity, the first type that the data gives it, as an id in `kinds`.
+    pub entity_kinds: Vec<Option<u32>>,
+    /// The entity types.
+    pub kinds: Lexicon,
+    /// The labels. Id 0 is always [`NA`](crate::NA).
+    pub relations: Lexicon,
+    /// For each sentence, its first record. Empty without [`ReadOptions::keep_text`].
+    pub mentions: Vec<Mention>,
+    /// How many records were read, cut and left out.
+    pub counts: ReadCounts,
+}
+
+impl Dataset {
+    /// Reads a corpus file in any format, or standard input for `-`. The result does not depend on the thread count.
+    ///
+    /// # Errors
+    /// At the first bad row, unless those are skipped; and if labels are required and there is no row.
+    pub fn read(path: impl AsRef<Path>, tokenizer: &Tokenizer, options: &ReadOptions) -> Result<Self> {
+        let path = path.as_ref();
+        Self::from_source(Source::open(path)?, path, tokenizer, options)
+    }
+
+    pub(crate) fn from_source(
+        mut source: Source,
+        path: &Path,
+        tokenizer: &Tokenizer,
+        options: &ReadOptions,
+    ) -> Result<Self> {
+        tokenizer.check()?;
+        let mut merger = Merger::new();
+        lines::in_order(
+            || source.next_block(),
+            |block| {
+                let mut shard = Shard::new(tokenizer, options);
+                block.parse(|line, parsed| shard.add(line, parsed));
+                shard
+            },
+            |shard| match shard.counts.first_errors.first() {
+                Some(bad) if options.invalid == InvalidRows::Stop => Err(bad.clone().stop(path)),
+                _ => merger.add(shard).map_err(|problem| Error::file(path, problem)),
+            },
+        )?;
+        let dataset = merger.finish();
+        if dataset.rows.is_empty() && options.labels == Labelled::Required {
+            return Err(match dataset.counts.first_errors.first() {
+                Some(bad) => Error::file(path, format!("no row can be read; {bad}")),
+                None => Error::file(path, "the file has no rows; give one with a labelled sentence on each line"),
+            });
+        }
+        Ok(dataset)
+    }
+
+    /// Tokenises mentions on the calling thread. A row's `line` is its mention's place, counted from 1.
+    ///
+    /// # Errors
+    /// At the first mention whose spans or parse do not fit its text, unless those are skipped.
+    pub fn from_mentions(
+        mentions: impl IntoIterator<Item = Mention>,
+        tokenizer: &Tokenizer,
+        options: &ReadOptions,
+    ) -> Result<Self> {
+        tokenizer.check()?;
+        let mut shard = Shard::new(tokenizer, options);
+        for (place, mention) in (1..).zip(mentions) {
+            shard.add(place, Ok(mention));
+            if let (Some(bad), InvalidRows::Stop) = (shard.counts.first_errors.first(), options.invalid) {
+                return Err(Error::Value(format!("mention {place}: {}", bad.problem)));
+            }
+        }
+        let mut merger = Merger::new();
+        merger.add(shard).map_err(Error::Value)?;
+        Ok(merger.finish())
+    }
+
+    /// The name of an entity of [`Self::pairs`].
+    pub fn entity_name(&self, entity: u32) -> &str {
+        &self.entity_names[entity as usize]
+    }
+}
+
+pub(crate) fn check_label_count(labels: usize) -> Result<(), String> {
+    match labels > limits::LABELS {
+        true => Err(format!(
+            "there are over {} different labels; check that the columns are in the right order",
+            limits::LABELS
+        )),
+        false => Ok(()),
+    }
+}

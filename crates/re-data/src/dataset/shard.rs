@@ -1,0 +1,92 @@
+//! One block of a file, tokenised with ids of its own.
+
+use crate::labels::canonical;
+use crate::tokenizer::Sentence;
+use crate::{Entity, Lexicon, Mention, Ragged, ReadCounts, ReadOptions, TokenSpan, Tokenizer};
+
+pub(super) struct Record {
+    pub line: u64,
+    pub entities: [u32; 2],
+    pub spans: [TokenSpan; 2],
+}
+
+pub(super) struct Shard<'a> {
+    tokenizer: &'a Tokenizer,
+    options: &'a ReadOptions,
+    sentence: Sentence,
+    ids: Vec<u32>,
+    pub records: Vec<Record>,
+    pub lexicon: Lexicon,
+    pub tokens: Ragged<u32>,
+    /// `None` from the first record without a parse.
+    pub parents: Option<Ragged<u16>>,
+    pub relations: Lexicon,
+    pub labels: Ragged<u32>,
+    pub entities: Lexicon,
+    pub entity_names: Vec<String>,
+    /// An entity and its type, each time that an entity first has one in this block.
+    pub entity_kinds: Vec<(u32, String)>,
+    typed: Vec<bool>,
+    pub mentions: Vec<Mention>,
+    pub counts: ReadCounts,
+}
+
+impl<'a> Shard<'a> {
+    pub fn new(tokenizer: &'a Tokenizer, options: &'a ReadOptions) -> Self {
+        Self {
+            tokenizer,
+            options,
+            sentence: Sentence::default(),
+            ids: Vec::new(),
+            records: Vec::new(),
+            lexicon: Lexicon::default(),
+            tokens: Ragged::default(),
+            parents: Some(Ragged::default()),
+            relations: Lexicon::default(),
+            labels: Ragged::default(),
+            entities: Lexicon::default(),
+            entity_names: Vec::new(),
+            entity_kinds: Vec::new(),
+            typed: Vec::new(),
+            mentions: Vec::new(),
+            counts: ReadCounts::default(),
+        }
+    }
+
+    pub fn add(&mut self, line: u64, parsed: Result<Mention, String>) {
+        let mention = match parsed.and_then(|mention| self.options.accept(mention)) {
+            Ok(mention) => mention,
+            Err(problem) => return self.counts.reject(line, problem),
+        };
+        let layout = self.sentence.split(self.tokenizer, &mention);
+        self.sentence.for_each_word(self.tokenizer, &mention.text, |word| self.ids.push(self.lexicon.intern(word)));
+        self.tokens.push(self.ids.drain(..));
+        match (&mut self.parents, &mention.parse) {
+            (Some(parents), Some(parse)) => parents.push(self.sentence.parents(&mention.text, parse)),
+            _ => self.parents = None,
+        }
+        let na = self.options.na.as_deref();
+        self.labels.push(mention.relations.iter().map(|label| self.relations.intern(canonical(label, na))));
+        let entities = [&mention.head, &mention.tail].map(|entity| self.entity(entity));
+        self.records.push(Record { line, entities, spans: layout.entities });
+        self.counts.records += 1;
+        self.counts.cut += u64::from(layout.cut);
+        if self.options.keep_text {
+            self.mentions.push(mention);
+        }
+    }
+
+    fn entity(&mut self, entity: &Entity) -> u32 {
+        let id = self.entities.intern(entity.key());
+        if id as usize == self.entity_names.len() {
+            self.entity_names.push(entity.name.clone());
+            self.typed.push(false);
+        }
+        if let Some(kind) = &entity.kind
+            && !std::mem::replace(&mut self.typed[id as usize], true)
+        {
+            self.entity_kinds.push((id, kind.clone()));
+        }
+        id
+    }
+}

@@ -1,0 +1,221 @@
+//! One JSON record: OpenNRE's (`text`, `token` and legacy forms), TACRED's or FewRel's.
+
+use std::ops::Range;
+
+use serde::Deserialize;
+use serde_json::Value;
+use serde_json::value::RawValue;
+
+use super::filled;
+use super::names::{ROLES, find_pair, occurrences, quoted, same_name, splits_word};
+use crate::{Entity, Mention};
+
+#[derive(Deserialize)]
+#[serde(expecting = "an object with a sentence and two entities")]
+struct Record<'a> {
+    text: Option<String>,
+    sentence: Option<String>,
+    #[serde(alias = "tokens")]
+    token: Option<Vec<String>>,
+    #[serde(borrow, alias = "head")]
+    h: Option<&'a RawValue>,
+    #[serde(borrow, alias = "tail")]
+    t: Option<&'a RawValue>,
+    relation: Option<Value>,
+    label: Option<Value>,
+    anno_relation_list: Option<Value>,
+    #[serde(alias = "stanford_head")]
+    heads: Option<Vec<Value>>,
+    subj_start: Option<usize>,
+    subj_end: Option<usize>,
+    subj_type: Option<Value>,
+    obj_start: Option<usize>,
+    obj_end: Option<usize>,
+    obj_type: Option<Value>,
+}
+
+#[derive(Deserialize, Default)]
+#[serde(expecting = "an object with a name or a pos")]
+struct Argument {
+    id: Option<Value>,
+    #[serde(alias = "word")]
+    name: Option<Value>,
+    pos: Option<[usize; 2]>,
+    #[serde(rename = "type")]
+    kind: Option<Value>,
+}
+
+/// serde_json's message without its position, which counts from the start of the record.
+fn cause(error: &serde_json::Error) -> String {
+    let message = error.to_string();
+    let cause = message.rsplit_once(" at line ").map_or(&*message, |(cause, _)| cause);
+    cause.chars().take(200).collect()
+}
+
+fn scalar(value: Option<Value>, field: &str) -> Result<Option<String>, String> {
+    match value {
+        None | Some(Value::Null) => Ok(None),
+        Some(Value::String(text)) => Ok(filled(&text)),
+        Some(Value::Number(number)) => Ok(Some(number.to_string())),
+        Some(other) => Err(format!("the {field} is {}; give a string", quoted(&other.to_string()))),
+    }
+}
+
+/// One string, or a list of them.
+pub(crate) fn strings(value: Option<Value>, field: &str) -> Result<Vec<String>, String> {
+    match value {
+        Some(Value::Array(items)) => {
+            items.into_iter().filter_map(|item| scalar(Some(item), field).transpose()).collect()
+        }
+        other => Ok(scalar(other, field)?.into_iter().collect()),
+    }
+}
+
+impl Argument {
+    fn parse(raw: &RawValue) -> serde_json::Result<Self> {
+        Ok(match raw.get().as_bytes()[0] {
+            b'"' => Self { name: serde_json::from_str(raw.get())?, ..Self::default() },
+            // FewRel: name, id, and the tokens of each occurrence.
+            b'[' => {
+                let (name, id, places): (_, _, Vec<Vec<usize>>) = serde_json::from_str(raw.get())?;
+                let pos = places.first().and_then(|tokens| Some([*tokens.first()?, tokens.last()?.saturating_add(1)]));
+                Self { id, name, pos, kind: None }
+            }
+            _ => serde_json::from_str(raw.get())?,
+        })
+    }
+
+    fn of(
+        raw: Option<&RawValue>,
+        tacred: (Option<usize>, Option<usize>, Option<Value>),
+        role: &str,
+    ) -> Result<Self, String> {
+        match (raw, tacred) {
+            (Some(raw), _) => Self::parse(raw).map_err(|error| {
+                format!(r#"the {role} is wrong ({}); write it as {{"name": "Oslo", "pos": [0, 4]}}"#, cause(&error))
+            }),
+            (None, (Some(first), Some(last), kind)) => {
+                Ok(Self { pos: Some([first, last.saturating_add(1)]), kind, ..Self::default() })
+            }
+            _ => Err(format!(r#"the record has no {role}; give it as "{}""#, &role[..1])),
+        }
+    }
+}
+
+/// A record's sentence, with what its `pos` counts.
+struct Text {
+    text: String,
+    /// The bytes of each token, if the sentence came as tokens.
+    tokens: Option<Vec<Range<usize>>>,
+}
+
+impl Text {
+    /// With a parse, each token must stay one whitespace-separated word.
+    fn of_tokens(tokens: &[String], parsed: bool) -> Self {
+        let mut text = String::new();
+        let add = |token: &String| {
+            if !text.is_empty() {
+                text.push(' ');
+            }
+            let start = text.len();
+            match parsed {
+                true if token.is_empty() => text.push('_'),
+                true => text.extend(token.chars().map(|c| if c.is_whitespace() { '_' } else { c })),
+                false => text.push_str(token),
+            }
+            start..text.len()
+        };
+        Self { tokens: Some(tokens.iter().map(add).collect()), text }
+    }
+
+    fn span(&self, [start, end]: [usize; 2], name: Option<&str>, role: &str) -> Result<Range<usize>, String> {
+        match &self.tokens {
+            Some(tokens) => match tokens.get(start..end) {
+                Some(own @ [first, ..]) => Ok(first.start..own[own.len() - 1].end),
+                _ => Err(format!(
+                    "the {role} is placed at tokens {start}..{end} of {}; count from 0 and end one past the last",
+                    tokens.len()
+                )),
+            },
+            None => character_span(&self.text, [start, end], name, role),
+        }
+    }
+}
+
+/// The bytes of the characters `start..end`. A name need not be spelled as in the text, but offsets that cut a word
+/// in two while the name stands elsewhere were counted in some other way.
+pub(super) fn character_span(
+    text: &str,
+    [start, end]: [usize; 2],
+    name: Option<&str>,
+    role: &str,
+) -> Result<Range<usize>, String> {
+    const REMEDY: &str = "count characters from 0 and end one past the last";
+    let ascii = text.is_ascii();
+    let byte = |character: usize| match ascii {
+        true => Some(character).filter(|&at| at <= text.len()),
+        false => text.char_indices().map(|(at, _)| at).chain([text.len()]).nth(character),
+    };
+    let (Some(from), Some(to), true) = (byte(start), byte(end), start < end) else {
+        return Err(format!("the {role} is placed at characters {start}..{end} of {}; {REMEDY}", text.chars().count()));
+    };
+    if let Some(name) = name
+        && !same_name(name, &text[from..to])
+        && (splits_word(text, from) || splits_word(text, to))
+        && !occurrences(text, name).is_empty()
+    {
+        let found = quoted(&text[from..to]);
+        return Err(format!("characters {start}..{end} are {found}, not the {role} {}; {REMEDY}", quoted(name)));
+    }
+    Ok(from..to)
+}
+
+pub(super) fn parse(record: &str) -> Result<Mention, String> {
+    let record: Record = serde_json::from_str(record).map_err(|error| {
+        format!("the JSON is wrong at column {} ({}); correct the record", error.column(), cause(&error))
+    })?;
+    let parent = |parent: &Value| {
+        let number =
+            parent.as_u64().and_then(|number| number.try_into().ok()).or_else(|| parent.as_str()?.parse().ok());
+        number.ok_or_else(|| format!("the parse holds {}; give whole numbers from 0", quoted(&parent.to_string())))
+    };
+    let parse = record.heads.map(|parents| parents.iter().map(parent).collect::<Result<Vec<u32>, _>>()).transpose()?;
+    let sentence = match (record.token, record.text.or(record.sentence)) {
+        (_, Some(text)) if record.subj_start.is_none() => Text { text, tokens: None },
+        (Some(tokens), _) => Text::of_tokens(&tokens, parse.is_some()),
+        _ => return Err(r#"the record has no sentence; give it as "text" or as a list under "token""#.into()),
+    };
+    let head = Argument::of(record.h, (record.subj_start, record.subj_end, record.subj_type), ROLES[0])?;
+    let tail = Argument::of(record.t, (record.obj_start, record.obj_end, record.obj_type), ROLES[1])?;
+    let entity = |argument: Argument, role: &str| -> Result<Entity, String> {
+        let name = scalar(argument.name, "name")?;
+        let span = argument.pos.map(|pos| sentence.span(pos, name.as_deref(), role)).transpose()?.unwrap_or_default();
+        Ok(Entity {
+            id: scalar(argument.id, "id")?,
+            name: name.unwrap_or_else(|| sentence.text[span.clone()].trim().into()),
+            span,
+            kind: strings(argument.kind, "type")?.into_iter().next(),
+        })
+    };
+    let (mut head, mut tail) = (entity(head, ROLES[0])?, entity(tail, ROLES[1])?);
+    place_by_name(&sentence.text, [&mut head, &mut tail])?;
+    let relations = match strings(record.anno_relation_list, "relation")? {
+        judged if judged.is_empty() => strings(record.relation.or(record.label), "relation")?,
+        judged => judged,
+    };
+    Ok(Mention { text: sentence.text, head, tail, relations, parse })
+}
+
+/// Finds those of the entities whose span is empty.
+pub(super) fn place_by_name(text: &str, entities: [&mut Entity; 2]) -> Result<(), String> {
+    if entities.iter().any(|entity| entity.span.is_empty()) {
+        let names = entities
+            .each_ref()
+            .map(|entity| if entity.span.is_empty() { &entity.name } else { &text[entity.span.clone()] });
+        let found = find_pair(text, names)?;
+        for (entity, span) in entities.into_iter().zip(found).filter(|(entity, _)| entity.span.is_empty()) {
+            entity.span = span;
+        }
+    }
+    Ok(())
+}

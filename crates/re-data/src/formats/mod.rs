@@ -1,0 +1,32 @@
+//! The corpus formats, which are told apart by their content.
+
+pub(crate) mod json;
+mod lin;
+pub(crate) mod names;
+mod opennre;
+mod reader;
+mod source;
+
+pub use self::opennre::write_mention;
+pub use self::reader::{BadRow, InvalidRows, Labelled, MentionReader, ReadCounts, ReadOptions};
+pub(crate) use self::source::Source;
+use crate::Mention;
+use crate::tokenizer::check_parse;
+
+/// A field's text, unless it is blank.
+fn filled(field: &str) -> Option<String> {
+    Some(field.trim()).filter(|field| !field.is_empty()).map(String::from)
+}
+
+/// Checks all that the tokeniser relies on.
+fn check_mention(mention: &Mention) -> Result<(), String> {
+    for (entity, role) in [&mention.head, &mention.tail].into_iter().zip(names::ROLES) {
+        if mention.text.get(entity.span.clone()).is_none_or(|name| name.trim().is_empty()) {
+            let (span, length) = (&entity.span, mention.text.len());
+            return Err(format!(
+                "the {role}'s bytes {span:?} select no name in a text of {length} bytes; correct its place"
+            ));
+        }
+    }
+    mention.parse.as_ref().map_or(Ok(()), |parse| check_parse(&mention.text, parse))
+}

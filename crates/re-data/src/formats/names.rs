@@ -1,0 +1,113 @@
+//! Finding two entities in a sentence by their names.
+
+use std::ops::Range;
+
+use memchr::memmem;
+
+use crate::tokenizer::is_spaceless;
+
+/// Occurrences looked at for one name, and the best of them that are tried against the other name's.
+const OCCURRENCES: usize = 256;
+const FINALISTS: usize = 8;
+
+// What counts against an occurrence.
+const STUCK_TO_MARK: u32 = 1;
+const SPELLED_OTHERWISE: u32 = 2;
+const IN_LONGER_NAME: u32 = 3;
+const OVERLAPS_OTHER: u32 = 16;
+const IN_LONGER_WORD: u32 = 32;
+
+fn overlap(a: &Range<usize>, b: &Range<usize>) -> bool {
+    a.start < b.end && b.start < a.end
+}
+
+/// The characters that matter in a name, each with its place: no spaces, no `_`, no letter case.
+fn essentials(text: &str) -> impl Iterator<Item = (usize, char)> {
+    let kept = text.char_indices().filter(|&(_, c)| c != '_' && !c.is_whitespace());
+    kept.flat_map(|(at, c)| c.to_lowercase().map(move |lower| (at, lower)))
+}
+
+/// Whether two names differ in nothing but spaces, `_` and letter case.
+pub(crate) fn same_name(a: &str, b: &str) -> bool {
+    a == b || essentials(a).map(|(_, c)| c).eq(essentials(b).map(|(_, c)| c))
+}
+
+/// Whether the byte `at` lies between two letters of one word.
+pub(crate) fn splits_word(text: &str, at: usize) -> bool {
+    let in_word = |c: char| c.is_alphanumeric() && !is_spaceless(c);
+    text[..at].ends_with(in_word) && text[at..].starts_with(in_word)
+}
+
+fn first_whole_token(text: &str, name: &str) -> Option<Range<usize>> {
+    let is_gap = |at: usize| text.as_bytes().get(at).is_none_or(|&byte| byte == b' ');
+    let start =
+        memmem::find_iter(text.as_bytes(), name).find(|&at| is_gap(at.wrapping_sub(1)) && is_gap(at + name.len()))?;
+    Some(start..start + name.len())
+}
+
+/// The likeliest places of `name`, each with what counts against it.
+pub(crate) fn occurrences(text: &str, name: &str) -> Vec<(u32, Range<usize>)> {
+    let (mut folded, mut origins) = (String::with_capacity(text.len()), Vec::with_capacity(text.len()));
+    for (at, c) in essentials(text) {
+        folded.push(c);
+        origins.resize(folded.len(), at);
+    }
+    let sought: String = essentials(name).map(|(_, c)| c).collect();
+    let finder = memmem::Finder::new(&sought);
+    let next = |from: usize| finder.find(&folded.as_bytes()[from..]).map(|at| from + at);
+    let starts = std::iter::successors(next(0).filter(|_| !sought.is_empty()), |at| next(at + 1));
+    let spans =
+        starts.take(OCCURRENCES).map(|at| origins[at]..text.ceil_char_boundary(origins[at + sought.len() - 1] + 1));
+    let edge_cost = |at: usize, neighbour: Option<char>| match neighbour {
+        _ if splits_word(text, at) => IN_LONGER_WORD,
+        Some('_') => IN_LONGER_NAME,
+        Some(c) if !c.is_whitespace() => STUCK_TO_MARK,
+        _ => 0,
+    };
+    let cost = |span: &Range<usize>| {
+        let unjoined = |c: char| if c == '_' { ' ' } else { c };
+        let exact = text[span.clone()].chars().map(unjoined).eq(name.chars().map(unjoined));
+        edge_cost(span.start, text[..span.start].chars().next_back())
+            + edge_cost(span.end, text[span.end..].chars().next())
+            + if exact { 0 } else { SPELLED_OTHERWISE }
+    };
+    let mut found: Vec<_> = spans.chain(first_whole_token(text, name)).map(|span| (cost(&span), span)).collect();
+    found.sort_by_key(|(cost, span)| (*cost, span.start));
+    found.truncate(FINALISTS);
+    found
+}
+
+/// The byte ranges of the head and the tail: whole tokens before parts of them, apart before nested, early before late.
+pub(crate) fn find_pair(text: &str, names: [&str; 2]) -> Result<[Range<usize>; 2], String> {
+    if let Some(blank) = names.iter().position(|name| name.trim().is_empty()) {
+        return Err(format!("the {} has no name; give it one", ROLES[blank]));
+    }
+    if let [Some(head), Some(tail)] = names.map(|name| first_whole_token(text, name))
+        && !overlap(&head, &tail)
+    {
+        return Ok([head, tail]);
+    }
+    let [heads, tails] = names.map(|name| occurrences(text, name));
+    let pairs = heads.iter().flat_map(|head| tails.iter().map(move |tail| (head, tail)));
+    let best =
+        pairs.min_by_key(|(head, tail)| head.0 + tail.0 + if overlap(&head.1, &tail.1) { OVERLAPS_OTHER } else { 0 });
+    best.map(|(head, tail)| [head.1.clone(), tail.1.clone()]).ok_or_else(|| {
+        let missing = usize::from(!heads.is_empty());
+        format!(
+            "the {} {} is not in the sentence; spell it as the sentence does",
+            ROLES[missing],
+            quoted(names[missing])
+        )
+    })
+}
+
+/// What messages call the two entities.
+pub(crate) const ROLES: [&str; 2] = ["head", "tail"];
+
+/// A user's text, escaped and shortened for a message.
+pub(crate) fn quoted(text: &str) -> String {
+    match text.char_indices().nth(60) {
+        Some((end, _)) => format!("{:?}…", &text[..end]),
+        None => format!("{text:?}"),
+    }
+}

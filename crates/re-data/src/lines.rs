@@ -1,0 +1,142 @@
+//! Reading text in blocks of whole lines, and working on blocks in parallel.
+
+use std::io::Read;
+use std::path::{Path, PathBuf};
+
+use rayon::prelude::*;
+
+use crate::{Error, Result, files, limits};
+
+/// Large enough that merging blocks costs little, small enough to stay in cache.
+pub(crate) const BLOCK_BYTES: usize = 1 << 20;
+
+pub(crate) const NOT_UTF8: &str = "the text is not UTF-8; save the file as UTF-8";
+
+pub(crate) fn utf8(bytes: &[u8]) -> Result<&str, String> {
+    str::from_utf8(bytes).map_err(|_| NOT_UTF8.into())
+}
+
+/// Whether a line is empty, or is an empty row as a spreadsheet saves it.
+pub(crate) fn is_blank(line: &[u8]) -> bool {
+    line.iter().all(|byte| byte.is_ascii_whitespace() || b",;".contains(byte))
+}
+
+pub(crate) fn too_long(path: &Path, line: u64) -> Error {
+    let limit = limits::RECORD_BYTES >> 20;
+    Error::line(path, line, format!("the record is over the limit of {limit} MiB; put one record on each line"))
+}
+
+/// The whole of a small text file.
+pub(crate) fn read_side_file(path: &Path) -> Result<String> {
+    let mut bytes = Vec::new();
+    files::open_text(path)?
+        .take(limits::SIDE_FILE_BYTES as u64 + 1)
+        .read_to_end(&mut bytes)
+        .map_err(Error::io(path))?;
+    if bytes.len() > limits::SIDE_FILE_BYTES {
+        let limit = limits::SIDE_FILE_BYTES >> 30;
+        return Err(Error::file(
+            path,
+            format!("the file is over the limit of {limit} GiB; check that it is the right one"),
+        ));
+    }
+    String::from_utf8(bytes).map_err(|error| {
+        let line = memchr::memchr_iter(b'\n', &error.as_bytes()[..error.utf8_error().valid_up_to()]).count();
+        Error::line(path, line as u64 + 1, NOT_UTF8)
+    })
+}
+
+/// Whole lines.
+pub(crate) struct Lines {
+    pub first_line: u64,
+    pub bytes: Vec<u8>,
+    newline: u8,
+}
+
+impl Lines {
+    /// Each line with its number, without its ending.
+    pub fn iter(&self) -> impl Iterator<Item = (u64, &[u8])> {
+        let unended = (self.bytes.last() != Some(&self.newline)).then_some(self.bytes.len());
+        let mut start = 0;
+        let lines = memchr::memchr_iter(self.newline, &self.bytes).chain(unended).map(move |end| {
+            let line = &self.bytes[std::mem::replace(&mut start, end + 1)..end];
+            // Files that were joined end to end have byte order marks inside.
+            let line = line.strip_prefix("\u{feff}".as_bytes()).unwrap_or(line);
+            line.strip_suffix(b"\r").unwrap_or(line)
+        });
+        (self.first_line..).zip(lines)
+    }
+}
+
+/// Cuts a stream into [`Lines`].
+pub(crate) struct LineBlocks {
+    path: PathBuf,
+    source: Box<dyn Read + Send>,
+    pending: Vec<u8>,
+    line: u64,
+    newline: u8,
+}
+
+impl LineBlocks {
+    /// `start` holds the first bytes, which the caller has read already.
+    pub fn new(path: &Path, start: Vec<u8>, source: Box<dyn Read + Send>) -> Self {
+        let newline = if start.contains(&b'\r') && !start.contains(&b'\n') { b'\r' } else { b'\n' };
+        Self { path: path.into(), source, pending: start, line: 1, newline }
+    }
+
+    pub fn next_block(&mut self) -> Result<Option<Lines>> {
+        let mut bytes = std::mem::take(&mut self.pending);
+        loop {
+            let searched = bytes.len();
+            let read = read_more(&self.path, &mut self.source, &mut bytes)?;
+            if memchr::memchr(self.newline, &bytes).unwrap_or(bytes.len()) > limits::RECORD_BYTES {
+                return Err(too_long(&self.path, self.line));
+            }
+            if read < BLOCK_BYTES {
+                break;
+            }
+            if let Some(last) = memchr::memrchr(self.newline, &bytes[searched..]) {
+                self.pending = bytes.split_off(searched + last + 1);
+                break;
+            }
+        }
+        let first_line = self.line;
+        self.line += memchr::memchr_iter(self.newline, &bytes).count() as u64;
+        Ok((!bytes.is_empty()).then_some(Lines { first_line, bytes, newline: self.newline }))
+    }
+}
+
+/// Appends up to [`BLOCK_BYTES`], and fewer only at the end of the stream.
+pub(crate) fn read_more(path: &Path, source: &mut dyn Read, bytes: &mut Vec<u8>) -> Result<usize> {
+    bytes.reserve(BLOCK_BYTES);
+    source.take(BLOCK_BYTES as u64).read_to_end(bytes).map_err(Error::io(path))
+}
+
+/// Runs `work` on blocks in parallel and hands the results to `merge` in order, while further blocks are read.
+/// The error is the first in file order, however many threads there are.
+pub(crate) fn in_order<B: Send, R: Send>(
+    mut next_block: impl FnMut() -> Result<Option<B>> + Send,
+    work: impl Fn(B) -> R + Sync,
+    mut merge: impl FnMut(R) -> Result<()> + Send,
+) -> Result<()> {
+    let round = (4 * rayon::current_num_threads()).min(64);
+    let (mut blocks, mut results): (Vec<Result<B>>, Vec<Result<R>>) = (Vec::new(), Vec::new());
+    let mut ended = false;
+    while !(ended && blocks.is_empty() && results.is_empty()) {
+        let (following, worked) = rayon::join(
+            || {
+                results.into_iter().try_for_each(|result| merge(result?))?;
+                let mut following = Vec::new();
+                while !ended && following.len() < round {
+                    let block = next_block().transpose();
+                    ended = !matches!(block, Some(Ok(_)));
+                    following.extend(block);
+                }
+                Ok(following)
+            },
+            || blocks.into_par_iter().with_max_len(1).map(|block| block.map(&work)).collect(),
+        );
+        (blocks, results) = (following?, worked);
+    }
+    Ok(())
+}

@@ -1,0 +1,267 @@
+//! Mentions → tokens.
+
+mod parents;
+mod split;
+mod window;
+
+use std::ops::Range;
+
+use serde::{Deserialize, Serialize};
+
+pub(crate) use self::parents::check_parse;
+pub(crate) use self::split::is_spaceless;
+use self::split::{Form, Piece, Splitter, Underscore};
+use crate::{Error, Mention, Result, limits};
+
+/// What becomes of punctuation that is stuck to a word.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Punctuation {
+    /// It stays part of the word.
+    Keep,
+    /// It is split off, so that raw and pre-tokenised text give the same tokens.
+    Split,
+}
+
+/// What becomes of an entity of several words.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum EntityWords {
+    /// It is one token, its words joined by `_`. Entities that overlap each get a token of their whole name.
+    Joined,
+    /// Its words are separate tokens, and `_` separates words anywhere in the sentence.
+    Apart,
+}
+
+/// How a sentence is turned into tokens. A model stores this, so that it reads text as it did in training.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Tokenizer {
+    /// Whether tokens are put in lower case.
+    pub lowercase: bool,
+    /// Whether punctuation is split off words.
+    pub punctuation: Punctuation,
+    /// Whether an entity is one token.
+    pub entities: EntityWords,
+    /// The most tokens that a sentence keeps, from 2 to [`limits::TOKENS`].
+    pub max_tokens: usize,
+}
+
+impl Default for Tokenizer {
+    fn default() -> Self {
+        Self { lowercase: true, punctuation: Punctuation::Split, entities: EntityWords::Apart, max_tokens: 128 }
+    }
+}
+
+/// The tokens of an entity: `start..end`, never empty.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub struct TokenSpan {
+    /// The first token.
+    pub start: u16,
+    /// One past the last token.
+    pub end: u16,
+}
+
+impl TokenSpan {
+    /// The span as indices.
+    pub fn range(self) -> Range<usize> {
+        self.start.into()..self.end.into()
+    }
+}
+
+/// One tokenised mention.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Tokens {
+    /// The tokens.
+    pub words: Vec<String>,
+    /// Where each token stands in the text, in bytes.
+    pub spans: Vec<Range<usize>>,
+    /// The head's tokens and the tail's.
+    pub entities: [TokenSpan; 2],
+    /// Whether tokens were left out to keep within the limit.
+    pub cut: bool,
+}
+
+impl Tokenizer {
+    /// Tokenises one mention.
+    ///
+    /// # Panics
+    /// If an entity's span is blank, lies outside the text or splits a character. Mentions from [`Mention::new`], a
+    /// reader or a [`Dataset`](crate::Dataset) are never so.
+    pub fn tokenize(&self, mention: &Mention) -> Tokens {
+        let mut sentence = Sentence::default();
+        let Layout { entities, cut } = sentence.split(self, mention);
+        let mut words = Vec::new();
+        sentence.for_each_word(self, &mention.text, |word| words.push(word.into()));
+        Tokens { words, spans: sentence.pieces.iter().map(Piece::range).collect(), entities, cut }
+    }
+
+    /// Calls `visit` with each token of a text that has no entities marked. Nothing is cut.
+    pub fn for_each_word(&self, text: &str, visit: impl FnMut(&str)) {
+        let mut sentence = Sentence::default();
+        self.splitter(text, self.underscore()).split(0..text.len(), &mut sentence.pieces);
+        sentence.for_each_word(self, text, visit);
+    }
+
+    /// Checks that the settings are within their limits.
+    pub fn check(&self) -> Result<()> {
+        match (2..=limits::TOKENS).contains(&self.max_tokens) {
+            true => Ok(()),
+            false => Err(Error::Value(format!(
+                "a sentence cannot be limited to {} tokens; choose from 2 to {}",
+                self.max_tokens,
+                limits::TOKENS
+            ))),
+        }
+    }
+
+    fn underscore(&self) -> Underscore {
+        match self.entities {
+            EntityWords::Joined => Underscore::Letter,
+            EntityWords::Apart => Underscore::Space,
+        }
+    }
+
+    fn splitter<'a>(&self, text: &'a str, underscore: Underscore) -> Splitter<'a> {
+        Splitter { text, punctuation: self.punctuation, underscore }
+    }
+
+    /// Appends the token that `piece` stands for.
+    fn spell(&self, text: &str, piece: &Piece, word: &mut String) {
+        let (source, start) = (&text[piece.range()], word.len());
+        match piece.form {
+            Form::Fixed(spelling) => word.push_str(spelling),
+            Form::Unusual => {
+                let cased = if self.lowercase { source.to_lowercase() } else { source.into() };
+                match self.punctuation {
+                    Punctuation::Keep => word.push_str(&cased),
+                    Punctuation::Split => word.push_str(&cased.replace('’', "'").replace("\\/", "/")),
+                }
+            }
+            Form::Plain | Form::Capitals | Form::Entity => word.push_str(source),
+        }
+        if self.lowercase {
+            word[start..].make_ascii_lowercase();
+        }
+    }
+}
+
+/// Where the entities lie among a sentence's tokens.
+#[derive(Clone, Copy)]
+pub(crate) struct Layout {
+    pub entities: [TokenSpan; 2],
+    pub cut: bool,
+}
+
+/// The tokens of one sentence at a time, in buffers that are used again.
+#[derive(Default)]
+pub(crate) struct Sentence {
+    pieces: Vec<Piece>,
+    entity_pieces: Vec<Piece>,
+    word: String,
+}
+
+impl Sentence {
+    pub fn split(&mut self, tokenizer: &Tokenizer, mention: &Mention) -> Layout {
+        let text = mention.text.as_str();
+        let spans =
+            [&mention.head, &mention.tail].map(|entity| trimmed(text, entity.span.clone(), char::is_whitespace));
+        self.pieces.clear();
+        let mut entities = match tokenizer.entities {
+            EntityWords::Joined => self.split_joined(tokenizer, text, spans),
+            EntityWords::Apart => self.split_apart(tokenizer, text, spans),
+        };
+        let limit = tokenizer.max_tokens.clamp(2, limits::TOKENS);
+        let cut = self.pieces.len() > limit;
+        if cut {
+            entities = window::cut(&mut self.pieces, entities, limit);
+        }
+        Layout { entities: entities.map(|span| TokenSpan { start: span.start as u16, end: span.end as u16 }), cut }
+    }
+
+    fn split_joined(&mut self, tokenizer: &Tokenizer, text: &str, spans: [Range<usize>; 2]) -> [Range<usize>; 2] {
+        let splitter = tokenizer.splitter(text, Underscore::Letter);
+        let between = |gap: Range<usize>, pieces: &mut Vec<Piece>| {
+            if !gap.is_empty() {
+                splitter.split(trimmed(text, gap, |c| c == '_'), pieces);
+            }
+        };
+        let order = if (spans[0].start, spans[1].end) <= (spans[1].start, spans[0].end) { [0, 1] } else { [1, 0] };
+        let (mut entities, mut done) = ([0..0, 0..0], 0);
+        for entity in order {
+            let span = spans[entity].clone();
+            between(done..span.start, &mut self.pieces);
+            done = done.max(span.end);
+            if entity == order[0] || spans[0] != spans[1] {
+                self.pieces.push(Piece::new(span, Form::Entity));
+            }
+            entities[entity] = self.pieces.len() - 1..self.pieces.len();
+        }
+        between(done..text.len(), &mut self.pieces);
+        entities
+    }
+
+    fn split_apart(&mut self, tokenizer: &Tokenizer, text: &str, spans: [Range<usize>; 2]) -> [Range<usize>; 2] {
+        let mut edges = [0, spans[0].start, spans[0].end, spans[1].start, spans[1].end, text.len()];
+        edges.sort_unstable();
+        let mut tokens_before = [0; 6];
+        for (index, part) in edges.windows(2).enumerate() {
+            // An entity that is nothing but underscores still needs a token.
+            let wordless = |span: &Range<usize>| span.contains(&part[0]) && is_wordless(&text[span.clone()]);
+            let underscore = if spans.iter().any(wordless) { Underscore::Letter } else { Underscore::Space };
+            tokenizer.splitter(text, underscore).split(part[0]..part[1], &mut self.pieces);
+            tokens_before[index + 1] = self.pieces.len();
+        }
+        let token_at = |byte: usize| tokens_before[edges.partition_point(|&edge| edge < byte)];
+        spans.map(|span| token_at(span.start)..token_at(span.end))
+    }
+
+    #[inline]
+    pub fn for_each_word(&mut self, tokenizer: &Tokenizer, text: &str, mut visit: impl FnMut(&str)) {
+        let Self { pieces, entity_pieces, word } = self;
+        for piece in pieces.iter() {
+            visit(match piece.form {
+                Form::Plain => &text[piece.range()],
+                Form::Entity => {
+                    join_entity(tokenizer, text, piece, entity_pieces, word);
+                    word
+                }
+                _ => {
+                    word.clear();
+                    tokenizer.spell(text, piece, word);
+                    word
+                }
+            });
+        }
+    }
+
+    /// Carries a checked parse of the text's whitespace-separated words over to the tokens.
+    pub fn parents(&self, text: &str, parse: &[u32]) -> Vec<u16> {
+        parents::of_pieces(text, parse, &self.pieces)
+    }
+}
+
+fn join_entity(tokenizer: &Tokenizer, text: &str, entity: &Piece, parts: &mut Vec<Piece>, word: &mut String) {
+    let underscore = if is_wordless(&text[entity.range()]) { Underscore::Letter } else { Underscore::Space };
+    parts.clear();
+    word.clear();
+    tokenizer.splitter(text, underscore).split(entity.range(), parts);
+    for part in parts.iter() {
+        let unspaced = || word.ends_with(is_spaceless) && text[part.range()].starts_with(is_spaceless);
+        if !word.is_empty() && !unspaced() {
+            word.push('_');
+        }
+        tokenizer.spell(text, part, word);
+    }
+}
+
+fn is_wordless(name: &str) -> bool {
+    name.chars().all(|c| c == '_' || c.is_whitespace())
+}
+
+/// `span` without the characters at either end that `padding` accepts.
+pub(crate) fn trimmed(text: &str, span: Range<usize>, padding: impl Fn(char) -> bool) -> Range<usize> {
+    let rest = text[span.clone()].trim_start_matches(&padding);
+    let start = span.end - rest.len();
+    start..start + rest.trim_end_matches(&padding).len()
+}

@@ -1,0 +1,3 @@
+//! Reading, checking and converting corpora and their side files.
+
+mod published;
