@@ -1,1 +1,35 @@
-//! re-ops
+//! The few tensor primitives that burn-re's models are written over.
+//!
+//! Batches are ragged: one flat tensor of rows, and [`Segments`] that say which rows belong together. Each primitive
+//! is a free function on [`Tensor`](burn::Tensor) with a portable body in plain Burn. A back end that implements
+//! [`OpsBackend`] with kernels of its own gets those instead, forward and backward.
+//!
+//! The CPU kernels use one core each. A caller with several cores gives each a part of the batch.
+//!
+//! ```
+//! use burn::{Tensor, backend::Flex};
+//! use re_ops::{Segments, segment_max};
+//!
+//! let rows = Tensor::<Flex, 2>::from_floats([[1.0, 5.0], [3.0, 2.0], [7.0, 0.0]], &Default::default());
+//! let largest = segment_max(rows, &Segments::from_lengths([2, 1]));
+//! assert_eq!(re_ops::to_vec(largest), [3.0, 5.0, 7.0, 0.0]);
+//! ```
+
+mod autodiff;
+mod backend;
+mod cpu;
+mod layout;
+mod ops;
+
+pub use backend::{Op, OpsBackend, Recorded, Update, from_vec, to_vec};
+pub use cpu::host;
+pub use layout::{Lookup, RowGroups, Segments};
+pub use ops::adam::{AdamStep, Moments, adam, adam_rows};
+pub use ops::attend::{Attended, attend, top_k};
+pub use ops::join::{gather, join};
+pub use ops::linear::{Activation, activate, linear};
+pub use ops::loss::{CrossEntropy, Link, consistency, cross_entropy, mean_over};
+pub use ops::max_pool::{project_max, segment_max};
+pub use ops::pointwise::{blend, dropout};
+pub use ops::recurrent::{Cell, Direction, recurrent};
+pub use ops::true_set::{Distance, Growth, TrueSet, TrueSetRule, true_set};

@@ -1,0 +1,123 @@
+//! How a back end supplies kernels, and how a primitive asks for one.
+
+use burn::prelude::*;
+use burn::tensor::ops::FloatTensor;
+use burn::tensor::{DType, TensorPrimitive};
+
+use crate::{Activation, AdamStep, Cell, CrossEntropy, Direction, Link, Lookup, RowGroups, Segments, TrueSetRule};
+
+/// A primitive with its settings. The comments list the tensors as inputs → outputs; the function of the same name
+/// gives their shapes. Only the first output carries a gradient, and the rest may serve the backward pass.
+#[derive(Debug, Clone)]
+#[allow(missing_docs, reason = "the fields are the arguments of the primitive's function")]
+pub enum Op {
+    /// One table for each lookup → joined rows.
+    Join(Vec<Lookup>),
+    /// Rows, weight, bias if any, residual if any → rows.
+    Linear { bias: bool, residual: bool, activation: Activation },
+    /// Rows → rows.
+    Activate(Activation),
+    /// Queries, values, the mask of kept rows if any → mixes, weights.
+    Attend { segments: Segments, scale: f32 },
+    /// Weights → mask. No gradient.
+    TopK { segments: Segments, k: usize },
+    /// Rows → maxima, and where in its segment each was found.
+    SegmentMax(Segments),
+    /// Rows, weight, bias → maxima, and where in its segment each was found.
+    ProjectMax(Segments),
+    /// Gate inputs, hidden weight → states, `[rows, gates + hidden]` values in the kernel's own layout.
+    Recurrent { segments: Segments, cell: Cell, direction: Direction },
+    /// Pairs, scale, shift → rows.
+    Blend,
+    /// Values → values.
+    Dropout { rate: f32, seed: u32 },
+    /// Logits, sentence vectors → targets, true counts, false mask. No gradient.
+    TrueSet(TrueSetRule),
+    /// Logits, targets → losses.
+    CrossEntropy(CrossEntropy),
+    /// Logits, reference logits, row weights → losses.
+    Consistency(Link),
+    /// Values, counts → one value.
+    MeanOver { weight: f32 },
+}
+
+impl Op {
+    pub(crate) fn has_gradient(&self) -> bool {
+        !matches!(self, Self::TopK { .. } | Self::TrueSet(_))
+    }
+}
+
+/// A primitive that changes tensors in place. The comments list the tensors as state; inputs.
+#[derive(Debug, Clone)]
+pub enum Update {
+    /// Flat mean, flat variance, then each weight; the gradient of each weight, one set after another.
+    Adam(AdamStep),
+    /// Mean, variance, table; gradients of rows, as one list cut into several tensors.
+    AdamRows(AdamStep, RowGroups),
+}
+
+/// What a forward pass read and wrote, kept for its backward pass.
+#[derive(Debug, Clone)]
+pub struct Recorded<B: Backend> {
+    /// The primitive.
+    pub op: Op,
+    /// Its inputs.
+    pub inputs: Vec<FloatTensor<B>>,
+    /// Its outputs.
+    pub outputs: Vec<FloatTensor<B>>,
+}
+
+/// A Burn back end that burn-re's models run on.
+///
+/// An empty `impl` is enough: every primitive then runs its portable body, which Burn differentiates.
+pub trait OpsBackend: Backend {
+    /// Runs `op`, with outputs of the given shapes. `None` asks for the portable body.
+    fn forward(_op: &Op, _inputs: &[FloatTensor<Self>], _shapes: &[Shape]) -> Option<Vec<FloatTensor<Self>>> {
+        None
+    }
+
+    /// Given the gradient of the first output, that of each input that is `wanted`, in their order.
+    ///
+    /// Called only for what [`Self::forward`] ran.
+    fn backward(_recorded: Recorded<Self>, _grad: FloatTensor<Self>, _wanted: &[bool]) -> Vec<FloatTensor<Self>> {
+        unreachable!("a back end with a forward kernel has its backward kernel too")
+    }
+
+    /// Applies `update` to `state`. `false` leaves it as it was, and asks for the portable body.
+    fn update(_update: &Update, _state: &mut Vec<FloatTensor<Self>>, _inputs: &[FloatTensor<Self>]) -> bool {
+        false
+    }
+}
+
+#[cfg(feature = "ndarray")]
+impl OpsBackend for burn_ndarray::NdArray {}
+
+/// A tensor without its rank.
+pub(crate) fn erase<B: Backend, const D: usize>(tensor: &Tensor<B, D>) -> FloatTensor<B> {
+    tensor.clone().into_primitive().tensor()
+}
+
+/// Gives a tensor its rank back.
+pub(crate) fn ranked<B: Backend, const D: usize>(tensor: FloatTensor<B>) -> Tensor<B, D> {
+    Tensor::from_primitive(TensorPrimitive::Float(tensor))
+}
+
+/// The outputs of the back end's kernel for `op`, if it has one.
+pub(crate) fn kernel<B: OpsBackend, const N: usize>(
+    op: &Op,
+    inputs: &[FloatTensor<B>],
+    shapes: [Shape; N],
+) -> Option<[FloatTensor<B>; N]> {
+    let outputs = B::forward(op, inputs, &shapes)?;
+    Some(outputs.try_into().expect("a kernel gives one output for each shape"))
+}
+
+/// Host values as a tensor of the given shape.
+pub fn from_vec<B: Backend, const D: usize>(values: Vec<f32>, shape: [usize; D], device: &B::Device) -> Tensor<B, D> {
+    Tensor::from_data(TensorData::new(values, shape), device)
+}
+
+/// A tensor's values on the host, in row-major order.
+pub fn to_vec<B: Backend, const D: usize>(tensor: Tensor<B, D>) -> Vec<f32> {
+    tensor.into_data().convert_dtype(DType::F32).into_vec().expect("the data was just converted to f32")
+}

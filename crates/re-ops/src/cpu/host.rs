@@ -1,0 +1,43 @@
+//! SIMD arithmetic on slices, for the parts of scoring that run on the host.
+
+use super::lanes::{self, each, with_simd};
+use super::matmul::{Matrix, add_product};
+use crate::Link;
+
+/// Turns each row of `labels` logits into probabilities.
+pub fn probabilities(link: Link, logits: &mut [f32], labels: usize) {
+    with_simd!(|simd| match link {
+        Link::Softmax => {
+            for row in logits.chunks_exact_mut(labels) {
+                lanes::softmax(simd, row);
+            }
+        }
+        Link::Sigmoid => each!(simd, [x = logits], [] => x = x.sigmoid()),
+    });
+}
+
+/// Takes the softmax down each of the `columns` columns.
+pub fn softmax_columns(values: &mut [f32], columns: usize) {
+    let (mut tops, mut totals) = (vec![f32::MIN; columns], vec![0.0; columns]);
+    with_simd!(|simd| {
+        for row in values.chunks_exact(columns) {
+            each!(simd, [top = &mut tops[..]], [x = row] => top = x.if_above(top, x, top));
+        }
+        for row in values.chunks_exact_mut(columns) {
+            each!(simd, [x = row, total = &mut totals[..]], [top = &tops[..]] => {
+                x = (x - top).exp_negative();
+                total = total + x
+            });
+        }
+        for row in values.chunks_exact_mut(columns) {
+            each!(simd, [x = row], [total = &totals[..]] => x = x / total);
+        }
+    });
+}
+
+/// `leftᵀ · right`, `[columns, columns]`, of two row-major matrices of one shape.
+pub fn cross_product(left: &[f32], right: &[f32], columns: usize) -> Vec<f32> {
+    let mut product = vec![0.0; columns * columns];
+    add_product(&mut product, Matrix::new(left, columns).transposed(), Matrix::new(right, columns));
+    product
+}

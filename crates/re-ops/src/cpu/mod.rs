@@ -1,0 +1,142 @@
+//! SIMD kernels for Burn's Flex back end. They work on slices, and this file hands them the tensors.
+
+mod adam;
+mod attend;
+pub mod host;
+mod join;
+mod lanes;
+mod linear;
+mod loss;
+mod matmul;
+mod max_pool;
+mod pointwise;
+mod recurrent;
+mod true_set;
+
+use burn::backend::Flex;
+use burn::backend::flex::FlexTensor;
+use burn::tensor::{DType, Shape, TensorData, TensorMetadata};
+
+use self::matmul::Matrix;
+use crate::{Op, OpsBackend, Recorded, Update};
+
+/// The gradient of each input, zeroed, where it is wanted.
+type Grads<'a> = &'a mut [Option<Vec<f32>>];
+
+/// For a kernel that finds its first `N` gradients together: runs it on buffers of these lengths, and keeps the wanted.
+fn with_all<const N: usize>(grads: Grads, lengths: [usize; N], kernel: impl FnOnce([&mut [f32]; N])) {
+    let mut spare: [Vec<f32>; N] =
+        std::array::from_fn(|at| vec![0.0; if grads[at].is_some() { 0 } else { lengths[at] }]);
+    let mut buffers = grads.iter_mut().zip(&mut spare).map(|(wanted, spare)| wanted.as_deref_mut().unwrap_or(spare));
+    kernel(std::array::from_fn(|_| buffers.next().expect("there is an entry for each input")));
+}
+
+fn contiguous(tensors: &[FlexTensor]) -> Vec<FlexTensor> {
+    tensors.iter().map(FlexTensor::to_contiguous).collect()
+}
+
+/// Each tensor as a matrix whose columns are its last dimension.
+fn matrices(tensors: &[FlexTensor]) -> Vec<Matrix<'_>> {
+    let columns = |tensor: &FlexTensor| tensor.layout().shape().last().copied().unwrap_or(1);
+    tensors.iter().map(|tensor| Matrix::new(tensor.storage(), columns(tensor))).collect()
+}
+
+fn tensor(values: Vec<f32>, shape: Shape) -> FlexTensor {
+    FlexTensor::from_data(TensorData::new(values, shape))
+}
+
+fn all_f32(tensors: &[FlexTensor]) -> bool {
+    tensors.iter().all(|tensor| tensor.dtype() == DType::F32)
+}
+
+impl OpsBackend for Flex {
+    fn forward(op: &Op, inputs: &[FlexTensor], shapes: &[Shape]) -> Option<Vec<FlexTensor>> {
+        if !all_f32(inputs) {
+            return None;
+        }
+        let inputs = contiguous(inputs);
+        let mut outputs: Vec<Vec<f32>> = shapes.iter().map(|shape| vec![0.0; shape.num_elements()]).collect();
+        let (x, (y, rest)) = (matrices(&inputs), outputs.split_first_mut()?);
+        match *op {
+            Op::Join(ref lookups) => join::forward(lookups, &x, y),
+            Op::Linear { bias, residual, activation } => {
+                linear::forward(
+                    x[0],
+                    x[1],
+                    bias.then(|| x[2].values),
+                    residual.then(|| x[x.len() - 1].values),
+                    activation,
+                    y,
+                );
+            }
+            Op::Activate(activation) => {
+                y.copy_from_slice(x[0].values);
+                linear::activate(activation, y);
+            }
+            Op::Attend { ref segments, scale } => attend::Attention::new(segments, scale, &x).forward(y, &mut rest[0]),
+            Op::TopK { ref segments, k } => attend::top_k(x[0], segments, k, y),
+            Op::SegmentMax(ref segments) => max_pool::forward(x[0], segments, y, &mut rest[0]),
+            Op::ProjectMax(ref segments) => max_pool::project(x[0], x[1], x[2].values, segments, y, &mut rest[0]),
+            Op::Recurrent { ref segments, cell, direction } => {
+                recurrent::Pass::new(segments, cell, direction, x[1]).forward(x[0], y, &mut rest[0]);
+            }
+            Op::Blend => pointwise::blend(x[0], x[1].values, x[2].values, y),
+            Op::Dropout { rate, seed } => pointwise::dropout(rate, seed, x[0].values, y),
+            Op::TrueSet(ref rule) => true_set::forward(rule, x[0], x[1], y, rest),
+            Op::CrossEntropy(settings) => loss::Loss::given(settings, &x).forward(y),
+            Op::Consistency(link) => loss::Loss::predicted(link, &x).forward(y),
+            Op::MeanOver { weight } => y[0] = loss::mean_factor(weight, x[1].values) * x[0].values.iter().sum::<f32>(),
+        }
+        Some(outputs.into_iter().zip(shapes).map(|(values, shape)| tensor(values, shape.clone())).collect())
+    }
+
+    fn backward(recorded: Recorded<Self>, grad: FlexTensor, wanted: &[bool]) -> Vec<FlexTensor> {
+        let (inputs, grad) = (contiguous(&recorded.inputs), [grad.to_contiguous()]);
+        let (x, y, dy) = (matrices(&inputs), matrices(&recorded.outputs), matrices(&grad)[0]);
+        let mut grads: Vec<_> =
+            x.iter().zip(wanted).map(|(x, wanted)| wanted.then(|| vec![0.0; x.values.len()])).collect();
+        let dx = &mut grads[..];
+        match recorded.op {
+            Op::Join(ref lookups) => join::backward(lookups, &x, dy, dx),
+            Op::Linear { bias, residual, activation } => {
+                let through = linear::through(activation, y[0].values, dy.values);
+                linear::backward(x[0], x[1], Matrix::new(&through, dy.columns), bias, residual, dx);
+            }
+            Op::Activate(activation) => dx[0] = Some(linear::through(activation, y[0].values, dy.values).into_owned()),
+            Op::Attend { ref segments, scale } => {
+                attend::Attention::new(segments, scale, &x).backward(y[1], dy.values, dx)
+            }
+            Op::SegmentMax(ref segments) => max_pool::backward(segments, y[1], dy, dx),
+            Op::ProjectMax(ref segments) => max_pool::project_backward(x[0], x[1], segments, y[1], dy, dx),
+            Op::Recurrent { ref segments, cell, direction } => {
+                recurrent::Pass::new(segments, cell, direction, x[1]).backward(y[0], y[1], dy, dx);
+            }
+            Op::Blend => pointwise::blend_backward(x[0], x[1].values, dy, dx),
+            Op::Dropout { rate, seed } => {
+                dx.iter_mut().flatten().for_each(|dx| pointwise::dropout(rate, seed, dy.values, dx))
+            }
+            Op::CrossEntropy(settings) => loss::Loss::given(settings, &x).backward(dy.values, dx),
+            Op::Consistency(link) => loss::Loss::predicted(link, &x).backward(dy.values, dx),
+            Op::MeanOver { weight } => {
+                dx[0].iter_mut().for_each(|dx| dx.fill(dy.values[0] * loss::mean_factor(weight, x[1].values)));
+            }
+            Op::TopK { .. } | Op::TrueSet(_) => unreachable!("these are never put on the tape"),
+        }
+        grads.into_iter().zip(&inputs).filter_map(|(values, input)| Some(tensor(values?, input.shape()))).collect()
+    }
+
+    fn update(update: &Update, state: &mut Vec<FlexTensor>, inputs: &[FlexTensor]) -> bool {
+        if !all_f32(state) || !all_f32(inputs) {
+            return false;
+        }
+        *state = contiguous(state);
+        let inputs = contiguous(inputs);
+        let mut state: Vec<&mut [f32]> = state.iter_mut().map(FlexTensor::storage_mut).collect();
+        let [mean, variance, weights @ ..] = &mut state[..] else { unreachable!("the state starts with the moments") };
+        match update {
+            Update::Adam(step) => adam::dense(*step, weights, mean, variance, &matrices(&inputs)),
+            Update::AdamRows(step, groups) => adam::rows(*step, groups, weights[0], mean, variance, &matrices(&inputs)),
+        }
+        true
+    }
+}

@@ -1,0 +1,96 @@
+//! Losses of rows of logits, and their mean.
+
+use burn::prelude::*;
+use burn::tensor::activation::{log_sigmoid, log_softmax, sigmoid, softmax};
+use serde::{Deserialize, Serialize};
+
+use crate::backend::{erase, kernel, ranked};
+use crate::{Op, OpsBackend};
+
+/// How logits become probabilities.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Link {
+    /// The labels exclude each other.
+    Softmax,
+    /// Each label is a yes or no of its own.
+    Sigmoid,
+}
+
+/// The settings of [`cross_entropy`].
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct CrossEntropy {
+    /// How the logits become probabilities.
+    pub link: Link,
+    /// λ of the discriminative loss, which also asks whether the label is NA, in column 0.
+    /// A sigmoid asks that already, and ignores this.
+    pub discriminative: f32,
+}
+
+/// Each row's `−Σ t log p` over its positive targets `t`. Under a sigmoid, a negative one adds `t log(1 − p)`.
+///
+/// # Shapes
+/// - logits, targets: `[rows, labels]`; the targets carry no gradient
+/// - output: `[rows]`
+pub fn cross_entropy<B: OpsBackend>(logits: Tensor<B, 2>, targets: Tensor<B, 2>, loss: CrossEntropy) -> Tensor<B, 1> {
+    let [rows, labels] = logits.dims();
+    assert_eq!(targets.dims(), [rows, labels], "the targets' shape and the logits'");
+    if let Some([losses]) = kernel::<B, 1>(&Op::CrossEntropy(loss), &[erase(&logits), erase(&targets)], [[rows].into()])
+    {
+        return ranked(losses);
+    }
+    let yes = targets.clone().clamp_min(0.0);
+    let mut losses = portable(logits.clone(), yes.clone(), targets.neg().clamp_min(0.0), loss.link);
+    if loss.link == Link::Softmax && loss.discriminative > 0.0 {
+        let log_p = log_softmax(logits, 1);
+        let others = log_p.clone().narrow(1, 1, labels - 1);
+        let log_not_na = (others.clone() - log_softmax(others, 1)).narrow(1, 0, 1);
+        let asked =
+            yes.clone().narrow(1, 0, 1) * log_p.narrow(1, 0, 1) + yes.narrow(1, 1, labels - 1).sum_dim(1) * log_not_na;
+        losses = losses - asked * loss.discriminative;
+    }
+    losses.reshape([rows])
+}
+
+/// Each row's cross-entropy against the probabilities that `reference` gives, times the row's weight.
+///
+/// # Shapes
+/// - logits, reference: `[rows, labels]`
+/// - weights, output: `[rows]`; the reference and the weights carry no gradient
+pub fn consistency<B: OpsBackend>(
+    logits: Tensor<B, 2>,
+    reference: Tensor<B, 2>,
+    weights: Tensor<B, 1>,
+    link: Link,
+) -> Tensor<B, 1> {
+    assert_eq!(reference.dims(), logits.dims(), "the reference's shape and the logits'");
+    let inputs = [erase(&logits), erase(&reference), erase(&weights)];
+    if let Some([losses]) = kernel::<B, 1>(&Op::Consistency(link), &inputs, [weights.shape()]) {
+        return ranked(losses);
+    }
+    let yes = match link {
+        Link::Softmax => softmax(reference, 1),
+        Link::Sigmoid => sigmoid(reference),
+    };
+    portable(logits, yes.clone(), yes.neg() + 1.0, link).reshape(weights.dims()) * weights
+}
+
+fn portable<B: Backend>(logits: Tensor<B, 2>, yes: Tensor<B, 2>, no: Tensor<B, 2>, link: Link) -> Tensor<B, 2> {
+    let likelihoods = match link {
+        Link::Softmax => yes * log_softmax(logits, 1),
+        Link::Sigmoid => yes * log_sigmoid(logits.clone()) + no * log_sigmoid(logits.neg()),
+    };
+    likelihoods.sum_dim(1).neg()
+}
+
+/// `weight · Σ values / max(Σ counts, 1)`. The counts may cover more than the values do: a whole step's shards.
+///
+/// # Shapes
+/// - values, counts: `[any length]`; the counts carry no gradient
+/// - output: `[1]`
+pub fn mean_over<B: OpsBackend>(values: Tensor<B, 1>, counts: Tensor<B, 1>, weight: f32) -> Tensor<B, 1> {
+    match kernel::<B, 1>(&Op::MeanOver { weight }, &[erase(&values), erase(&counts)], [[1].into()]) {
+        Some([mean]) => ranked(mean),
+        None => values.sum() * weight / counts.sum().clamp_min(1.0),
+    }
+}

@@ -1,0 +1,110 @@
+//! Choosing the sentences of each bag that its labels are trained on.
+
+use std::sync::Arc;
+
+use burn::prelude::*;
+use burn::tensor::activation::log_softmax;
+use serde::{Deserialize, Serialize};
+
+use crate::backend::{erase, from_vec, kernel, ranked, to_vec};
+use crate::{Link, Op, OpsBackend, Segments};
+
+/// How far a candidate sentence is from a member of the true set.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Distance {
+    /// `KL(softmax(member) ‖ softmax(candidate))`.
+    Kl,
+    /// The length of their difference.
+    Euclidean,
+}
+
+/// How a true set grows from its seed.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Growth {
+    /// A sentence joins if it is nearer than this to some member.
+    pub eta: f32,
+    /// What "near" measures.
+    pub distance: Distance,
+}
+
+/// The bags, their labels, and how [`true_set`] chooses.
+#[derive(Debug, Clone)]
+pub struct TrueSetRule {
+    /// The sentences of each bag.
+    pub bags: Segments,
+    /// The distinct labels of each bag, end to end.
+    pub labels: Arc<[u32]>,
+    /// Which of `labels` belong to each bag.
+    pub bag_labels: Segments,
+    /// How logits become probabilities.
+    pub link: Link,
+    /// Without it, a true set is its seed alone.
+    pub growth: Option<Growth>,
+}
+
+/// The result of [`true_set`]. Nothing in it carries a gradient.
+#[derive(Debug, Clone)]
+pub struct TrueSet<B: Backend> {
+    /// `[sentences, labels]`: 1 where the sentence is in that label's true set. Under a sigmoid, also −1 at the most
+    /// probable sentence for each label that the bag lacks.
+    pub targets: Tensor<B, 2>,
+    /// `[sentences]`: how many true sets the sentence is in.
+    pub true_counts: Tensor<B, 1>,
+    /// `[sentences]`: 1 where that is none.
+    pub false_mask: Tensor<B, 1>,
+}
+
+/// For each label of each bag, takes the most probable sentence as a seed (the first, in a tie) and grows it.
+///
+/// # Shapes
+/// - logits: `[sentences, labels]`
+/// - vectors: `[sentences, width]`
+pub fn true_set<B: OpsBackend>(logits: Tensor<B, 2>, vectors: Tensor<B, 2>, rule: TrueSetRule) -> TrueSet<B> {
+    let ([rows, labels], device) = (logits.dims(), logits.device());
+    assert_eq!([rows, vectors.dims()[0]], [rule.bags.rows(); 2], "the tensors' rows and the bags'");
+    assert!(rule.labels.iter().all(|&label| (label as usize) < labels), "each label has a logit");
+    let shapes = [logits.shape(), [rows].into(), [rows].into()];
+    if let Some([targets, counts, mask]) =
+        kernel::<B, 3>(&Op::TrueSet(rule.clone()), &[erase(&logits), erase(&vectors)], shapes)
+    {
+        return TrueSet { targets: ranked(targets), true_counts: ranked(counts), false_mask: ranked(mask) };
+    }
+    let targets = from_vec(portable_targets(logits.detach(), vectors.detach(), &rule), [rows, labels], &device);
+    let true_counts = targets.clone().clamp_min(0.0).sum_dim(1).reshape([rows]);
+    TrueSet { targets, false_mask: true_counts.clone().equal_elem(0.0).float(), true_counts }
+}
+
+fn portable_targets<B: Backend>(logits: Tensor<B, 2>, vectors: Tensor<B, 2>, rule: &TrueSetRule) -> Vec<f32> {
+    let ([_, labels], [_, width]) = (logits.dims(), vectors.dims());
+    let scores = to_vec(if rule.link == Link::Softmax { log_softmax(logits, 1) } else { logits });
+    let (log_p, vectors) = (to_vec(log_softmax(vectors.clone(), 1)), to_vec(vectors));
+    let joins = |member: usize, candidate: usize, growth: Growth| {
+        let columns = (0..width).map(|at| (member * width + at, candidate * width + at));
+        growth.eta
+            > match growth.distance {
+                Distance::Kl => columns.map(|(a, b)| log_p[a].exp() * (log_p[a] - log_p[b])).sum::<f32>(),
+                Distance::Euclidean => columns.map(|(a, b)| (vectors[a] - vectors[b]).powi(2)).sum::<f32>().sqrt(),
+            }
+    };
+    let mut targets = vec![0.0; scores.len()];
+    for (bag, own) in rule.bags.iter().zip(rule.bag_labels.iter()) {
+        for label in 0..labels {
+            let by_score = |a: &usize, b: &usize| scores[b * labels + label].total_cmp(&scores[a * labels + label]);
+            let Some(seed) = bag.clone().min_by(by_score) else { continue };
+            if rule.labels[own.clone()].contains(&(label as u32)) {
+                let mut members = vec![seed];
+                while let Some(joined) = bag.clone().find(|row| {
+                    !members.contains(row)
+                        && rule.growth.is_some_and(|growth| members.iter().any(|&m| joins(m, *row, growth)))
+                }) {
+                    members.push(joined);
+                }
+                members.into_iter().for_each(|row| targets[row * labels + label] = 1.0);
+            } else if rule.link == Link::Sigmoid {
+                targets[seed * labels + label] = -1.0;
+            }
+        }
+    }
+    targets
+}
