@@ -1,1 +1,40 @@
-fn main() {}
+//! Chores of the project: `cargo xtask --help`.
+
+mod sample;
+
+use std::error::Error;
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+
+use clap::Parser;
+
+/// Chores of the project.
+#[derive(Parser)]
+#[command(name = "cargo xtask")]
+enum Task {
+    /// Write the synthetic sample again.
+    Sample {
+        /// Where to write it [default: datasets/sample].
+        folder: Option<PathBuf>,
+    },
+}
+
+fn workspace() -> &'static Path {
+    Path::new(env!("CARGO_MANIFEST_DIR")).parent().expect("xtask is inside the workspace")
+}
+
+fn run(task: Task) -> Result<(), Box<dyn Error>> {
+    match task {
+        Task::Sample { folder } => Ok(sample::write(&folder.unwrap_or_else(|| workspace().join("datasets/sample")))?),
+    }
+}
+
+fn main() -> ExitCode {
+    match run(Task::parse()) {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) => {
+            eprintln!("error: {error}");
+            ExitCode::FAILURE
+        }
+    }
+}
