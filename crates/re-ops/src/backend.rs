@@ -4,7 +4,9 @@ use burn::prelude::*;
 use burn::tensor::ops::FloatTensor;
 use burn::tensor::{DType, TensorPrimitive};
 
-use crate::{Activation, AdamStep, Cell, CrossEntropy, Direction, Link, Lookup, RowGroups, Segments, TrueSetRule};
+use crate::{
+    Activation, AdamStep, Cell, CrossEntropy, Direction, Heads, Link, Lookup, RowGroups, Segments, TrueSetRule,
+};
 
 /// A primitive with its settings. The comments list the tensors as inputs → outputs; the function of the same name
 /// gives their shapes. Only the first output carries a gradient, and the rest may serve the backward pass.
@@ -31,6 +33,12 @@ pub enum Op {
     Blend,
     /// Values → values.
     Dropout { rate: f32, seed: u32 },
+    /// Values → values.
+    Gelu,
+    /// Rows, residual, scale, shift → rows, each row's mean and reciprocal deviation.
+    LayerNorm { epsilon: f32 },
+    /// Queries, keys and values side by side → mixes, `[heads, rows]` logarithms of the softmax's denominators.
+    SelfAttention { segments: Segments, heads: Heads },
     /// Logits, sentence vectors → targets, true counts, false mask. No gradient.
     TrueSet(TrueSetRule),
     /// Logits, targets → losses.

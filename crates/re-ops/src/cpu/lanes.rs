@@ -178,7 +178,7 @@ impl<S: Simd> Lanes<S> {
 
     /// The polynomial with these coefficients, highest power first.
     #[inline(always)]
-    fn polynomial<const N: usize>(self, coefficients: [f32; N]) -> Self {
+    pub fn polynomial<const N: usize>(self, coefficients: [f32; N]) -> Self {
         let mut value = self.all(coefficients[0]);
         for &coefficient in &coefficients[1..] {
             value = value.mul_add(self, self.all(coefficient));

@@ -132,7 +132,8 @@ pub fn add_product(out: &mut [f32], left: Matrix, right: Matrix) {
 /// How much of the inner dimension is taken at once, so that a panel of `right` stays in the first-level cache.
 const DEPTH: usize = 128;
 
-fn add_tiled(out: &mut [f32], stride: usize, left: Matrix, right: Matrix) {
+/// `out += left · right`, where the rows of `out` are `stride` apart and `right` is row-major.
+pub fn add_tiled(out: &mut [f32], stride: usize, left: Matrix, right: Matrix) {
     assert!(left.columns == right.rows && right.column_stride == 1, "the shapes of a product");
     assert!(left.rows == 0 || (left.rows - 1) * stride + right.columns <= out.len(), "the product fits its slice");
     let depth = right.rows.div_ceil(right.rows.div_ceil(DEPTH).max(1)).max(1);

@@ -9,8 +9,10 @@ mod linear;
 mod loss;
 mod matmul;
 mod max_pool;
+mod normalize;
 mod pointwise;
 mod recurrent;
+mod self_attention;
 mod true_set;
 
 use burn::backend::Flex;
@@ -82,6 +84,11 @@ impl OpsBackend for Flex {
             }
             Op::Blend => pointwise::blend(x[0], x[1].values, x[2].values, y),
             Op::Dropout { rate, seed } => pointwise::dropout(rate, seed, x[0].values, y),
+            Op::Gelu => normalize::gelu(x[0].values, y),
+            Op::LayerNorm { epsilon } => normalize::layer_norm(&x, epsilon, y, &mut rest[0]),
+            Op::SelfAttention { ref segments, heads } => {
+                self_attention::forward(x[0], segments, heads, y, &mut rest[0])
+            }
             Op::TrueSet(ref rule) => true_set::forward(rule, x[0], x[1], y, rest),
             Op::CrossEntropy(settings) => loss::Loss::given(settings, &x).forward(y),
             Op::Consistency(link) => loss::Loss::predicted(link, &x).forward(y),
@@ -114,6 +121,11 @@ impl OpsBackend for Flex {
             Op::Blend => pointwise::blend_backward(x[0], x[1].values, dy, dx),
             Op::Dropout { rate, seed } => {
                 dx.iter_mut().flatten().for_each(|dx| pointwise::dropout(rate, seed, dy.values, dx))
+            }
+            Op::Gelu => dx.iter_mut().flatten().for_each(|dx| normalize::gelu_backward(x[0].values, dy.values, dx)),
+            Op::LayerNorm { .. } => normalize::layer_norm_backward(&x, y[1], dy, dx),
+            Op::SelfAttention { ref segments, heads } => {
+                dx.iter_mut().flatten().for_each(|dx| self_attention::backward(x[0], segments, heads, y[1], dy, dx))
             }
             Op::CrossEntropy(settings) => loss::Loss::given(settings, &x).backward(dy.values, dx),
             Op::Consistency(link) => loss::Loss::predicted(link, &x).backward(dy.values, dx),

@@ -8,6 +8,7 @@ pub mod loss;
 pub mod max_pool;
 pub mod pointwise;
 pub mod recurrent;
+pub mod transformer;
 pub mod true_set;
 
 use burn::prelude::*;

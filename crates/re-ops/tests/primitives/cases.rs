@@ -20,6 +20,10 @@ pub enum Primitive {
     Recurrent(Cell, Direction),
     Blend,
     Dropout,
+    Gelu,
+    LayerNorm,
+    /// The number of heads, and the dropout rate.
+    SelfAttention(usize, f32),
     TrueSet(Link, Option<Growth>),
     CrossEntropy(Link, f32),
     Consistency(Link),
@@ -52,6 +56,10 @@ pub fn primitives() -> Vec<Primitive> {
         ProjectMax,
         Blend,
         Dropout,
+        Gelu,
+        LayerNorm,
+        SelfAttention(1, 0.0),
+        SelfAttention(2, 0.3),
         MeanOver,
     ];
     for activation in [Activation::Identity, Activation::Relu, Activation::Tanh] {
@@ -98,8 +106,10 @@ impl Case {
             ProjectMax => vec![rows, [outputs, width], [1, outputs]],
             Recurrent(cell, _) => vec![[rows[0], cell.gates() * width], [cell.gates() * width, width]],
             Blend => vec![[2 * rows[0], width], [1, width], [1, width]],
+            LayerNorm => vec![rows, rows, [1, width], [1, width]],
+            SelfAttention(heads, _) => vec![[rows[0], 3 * heads * width]],
             TrueSet(..) => vec![rows, [rows[0], 6]],
-            Activate(_) | SegmentMax | Dropout | CrossEntropy(..) | Consistency(_) | MeanOver => vec![rows],
+            Activate(_) | SegmentMax | Dropout | Gelu | CrossEntropy(..) | Consistency(_) | MeanOver => vec![rows],
         };
         Self { primitive, segments, shapes }
     }
@@ -138,6 +148,11 @@ impl Case {
             Primitive::Recurrent(cell, direction) => recurrent(x(0), x(1) * 0.3, segments, cell, direction),
             Primitive::Blend => blend(x(0), flat(1), flat(2)),
             Primitive::Dropout => dropout(x(0), 0.3, 17),
+            Primitive::Gelu => gelu(x(0) * 5.0),
+            Primitive::LayerNorm => layer_norm(x(0) + 2.0, x(1), flat(2), flat(3), 0.01),
+            Primitive::SelfAttention(count, dropout) => {
+                self_attention(x(0) * 2.0, segments, Heads { count, dropout, seed: 5 })
+            }
             Primitive::TrueSet(link, growth) => {
                 let labels = (0..segments.len() as u32)
                     .flat_map(|bag| [bag % 4, 4].into_iter().take(1 + bag as usize % 2))
