@@ -12,33 +12,31 @@ macro_rules! with_simd {
     (|$simd:ident| $body:expr) => {
         match pulp::Arch::new() {
             #[cfg(target_arch = "x86_64")]
-            pulp::Arch::V4($simd) => pulp::Simd::vectorize(
-                $simd,
-                #[inline(always)]
-                || $body,
-            ),
+            pulp::Arch::V4($simd) => $crate::cpu::lanes::with_simd!($simd, $body),
             #[cfg(target_arch = "x86_64")]
-            pulp::Arch::V3($simd) => pulp::Simd::vectorize(
-                $simd,
-                #[inline(always)]
-                || $body,
-            ),
+            pulp::Arch::V3($simd) => $crate::cpu::lanes::with_simd!($simd, $body),
             #[cfg(target_arch = "aarch64")]
-            pulp::Arch::Neon($simd) => pulp::Simd::vectorize(
-                $simd,
-                #[inline(always)]
-                || $body,
-            ),
+            pulp::Arch::Neon($simd) => $crate::cpu::lanes::with_simd!($simd, $body),
             _ => {
                 let $simd = pulp::Scalar;
-                pulp::Simd::vectorize(
-                    $simd,
-                    #[inline(always)]
-                    || $body,
-                )
+                $crate::cpu::lanes::with_simd!($simd, $body)
             }
         }
     };
+    ($simd:ident, $body:expr) => {
+        $crate::cpu::lanes::vectorize(
+            $simd,
+            #[inline(always)]
+            || $body,
+        )
+    };
+}
+
+/// The bound makes the closure an `FnOnce`. Any other kind is called through a shim that the compiler need not
+/// inline, and a body left in the shim runs seventy times slower.
+#[inline(always)]
+pub fn vectorize<S: Simd, T>(simd: S, body: impl FnOnce() -> T) -> T {
+    simd.vectorize(body)
 }
 
 /// Runs the body on each register's worth of equally long slices: `each!(simd, [y = ys], [x = xs] => y = y + x)`.
