@@ -2,9 +2,12 @@
 
 mod corpus;
 mod dataset;
+mod entities;
 mod error;
 pub mod files;
 mod formats;
+mod kb;
+pub mod labelling;
 mod labels;
 mod lexicon;
 pub mod limits;
@@ -12,13 +15,16 @@ mod lines;
 mod mention;
 mod ragged;
 pub mod tables;
+pub mod text;
 mod tokenizer;
 mod vectors;
 
 pub use corpus::Corpus;
 pub use dataset::{Dataset, Row};
+pub use entities::Entities;
 pub use error::{Error, Result};
 pub use formats::{BadRow, InvalidRows, Labelled, MentionReader, ReadCounts, ReadOptions, write_mention};
+pub use kb::KnowledgeBase;
 pub use labels::{NA, is_na, read_labels};
 pub use lexicon::Lexicon;
 pub use mention::{Entity, Mention};

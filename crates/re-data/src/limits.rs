@@ -14,3 +14,7 @@ pub const SIDE_FILE_BYTES: usize = 1 << 30;
 pub const VECTOR_DIMENSION: usize = 16_384;
 /// The most words that a vector file's header may claim.
 pub const VECTOR_WORDS: usize = 100_000_000;
+/// The longest name of an entity that is looked for in text, in bytes.
+pub const NAME_BYTES: usize = 1024;
+/// The length at which a sentence of raw text is cut in two, in bytes.
+pub const SENTENCE_BYTES: usize = 4096;

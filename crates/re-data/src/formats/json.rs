@@ -46,13 +46,13 @@ struct Argument {
 }
 
 /// serde_json's message without its position, which counts from the start of the record.
-fn cause(error: &serde_json::Error) -> String {
+pub(crate) fn cause(error: &serde_json::Error) -> String {
     let message = error.to_string();
     let cause = message.rsplit_once(" at line ").map_or(&*message, |(cause, _)| cause);
     cause.chars().take(200).collect()
 }
 
-fn scalar(value: Option<Value>, field: &str) -> Result<Option<String>, String> {
+pub(crate) fn scalar(value: Option<Value>, field: &str) -> Result<Option<String>, String> {
     match value {
         None | Some(Value::Null) => Ok(None),
         Some(Value::String(text)) => Ok(filled(&text)),

@@ -9,8 +9,8 @@ use std::ops::Range;
 use serde::{Deserialize, Serialize};
 
 pub(crate) use self::parents::check_parse;
-pub(crate) use self::split::is_spaceless;
 use self::split::{Form, Piece, Splitter, Underscore};
+pub(crate) use self::split::{is_letter, is_spaceless, keeps_full_stop};
 use crate::{Error, Mention, Result, limits};
 
 /// What becomes of punctuation that is stuck to a word.

@@ -102,7 +102,7 @@ pub(crate) fn is_spaceless(c: char) -> bool {
 }
 
 /// Marks are listed and all else is a letter, so that accents and joiners stay with their word.
-fn is_letter(c: char) -> bool {
+pub(crate) fn is_letter(c: char) -> bool {
     match c {
         '\0'..='\x7f' => CLASSES[c as usize] & MARK == 0,
         '،' | '؛' | '؟' | '۔' | '।' | '॥' | '×' | '÷' | '\u{2010}'..='\u{205e}' | '\u{1f000}'..='\u{1faff}' => {
@@ -133,7 +133,7 @@ fn respelled(text: &str) -> Option<(usize, &'static str)> {
     found.map(|&(written, spelling)| (written.len(), spelling))
 }
 
-fn keeps_full_stop(word: &str) -> bool {
+pub(crate) fn keeps_full_stop(word: &str) -> bool {
     let word = word.rsplit(['_', '-']).next().unwrap_or(word);
     let is_short = |part: &str, most| part.chars().count() <= most && part.chars().all(char::is_alphabetic);
     match word.contains('.') {

@@ -1,0 +1,117 @@
+//! Distant supervision: a knowledge base and raw text → a labelled corpus.
+//!
+//! The text is read once, and its sentences with two entities or more wait in a temporary file. Only then is it known
+//! how many unrelated pairs the training split needs, and the rows are written.
+
+mod coverage;
+mod rows;
+mod sampling;
+mod spool;
+mod survey;
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+pub use coverage::{Coverage, FrequentName, RelationCoverage, SplitCounts};
+
+use crate::text::{Documents, ScanOptions, Scanner};
+use crate::{Corpus, Error, KnowledgeBase, Result};
+use sampling::{Draws, Split};
+use spool::Spool;
+use survey::Survey;
+
+/// How a corpus is made.
+#[derive(Debug, Clone, PartialEq)]
+pub struct LabelOptions {
+    /// How sentences and names are found.
+    pub scan: ScanOptions,
+    /// The most that unrelated pairs may be of the training split's pairs. 1 keeps them all.
+    pub na_share: f64,
+    /// The share of the pairs that goes to validation.
+    pub valid_share: f64,
+    /// The share of the pairs that goes to the test split.
+    pub test_share: f64,
+    /// Decides the splits and the sample.
+    pub seed: u64,
+    /// Whether a corpus that is already in the folder is replaced.
+    pub overwrite: bool,
+}
+
+impl Default for LabelOptions {
+    fn default() -> Self {
+        let scan = ScanOptions::default();
+        Self { scan, na_share: 0.7, valid_share: 0.1, test_share: 0.1, seed: 0, overwrite: false }
+    }
+}
+
+impl LabelOptions {
+    /// Checks that the shares make sense.
+    pub fn check(&self) -> Result<()> {
+        let Self { na_share, valid_share, test_share, .. } = *self;
+        if ![na_share, valid_share, test_share].iter().all(|share| (0.0..=1.0).contains(share)) {
+            return Err(Error::Value("a share is not between 0 and 1; write 70% as 0.7".into()));
+        }
+        match valid_share + test_share < 1.0 {
+            true => Ok(()),
+            false => Err(Error::Value("the validation and test shares leave nothing to train on; lower them".into())),
+        }
+    }
+}
+
+/// Labels each pair of entities in a sentence with what `kb` knows of it, and writes `train.jsonl`, `valid.jsonl` and
+/// `test.jsonl` into `folder`. `progress` is told the bytes of text read so far.
+///
+/// # Errors
+/// If the folder has a corpus already, the text cannot be read, or no fact is found in it. Nothing is written then.
+pub fn label(
+    kb: &KnowledgeBase,
+    documents: &Documents,
+    folder: &Path,
+    options: &LabelOptions,
+    progress: impl FnMut(u64) + Send,
+) -> Result<Coverage> {
+    options.check()?;
+    let paths = Split::ALL.map(|split| folder.join(split.file_name()));
+    check_destination(folder, &paths, documents, options)?;
+    let is_new = !folder.exists();
+    fs::create_dir_all(folder).map_err(Error::io(folder))?;
+    let labelled = Spool::new(folder).and_then(|mut spool| {
+        let scanner = Scanner::new(kb.entities(), options.scan.clone());
+        let draws = Draws::new(kb.entities(), options);
+        let survey = Survey::of(kb, &scanner, documents, &draws, &mut spool, progress)?;
+        let splits = rows::write(kb, &draws, survey.highest_kept_draw, spool, &paths)?;
+        Ok(Coverage::new(kb, scanner.names(), survey, splits))
+    });
+    if labelled.is_err() && is_new {
+        // Only an empty folder can be removed, and the first error is the one to report.
+        let _ = fs::remove_dir(folder);
+    }
+    labelled
+}
+
+fn check_destination(folder: &Path, paths: &[PathBuf; 3], documents: &Documents, options: &LabelOptions) -> Result<()> {
+    if folder.is_file() || folder == Path::new("-") {
+        return Err(Error::file(folder, "a corpus is a folder of three files; name a folder"));
+    }
+    if let Ok(corpus) = Corpus::find(folder)
+        && corpus.train != paths[0]
+    {
+        return Err(Error::file(&corpus.train, "this would be a second training split; choose another folder"));
+    }
+    let existing: Vec<PathBuf> = paths.iter().filter_map(|path| path.canonicalize().ok()).collect();
+    if existing.is_empty() {
+        return Ok(());
+    }
+    if let Some(file) =
+        documents.files().iter().find(|file| file.canonicalize().is_ok_and(|file| existing.contains(&file)))
+    {
+        return Err(Error::file(
+            file,
+            "this is both text to read and a file to write; put the corpus in another folder",
+        ));
+    }
+    match options.overwrite {
+        true => Ok(()),
+        false => Err(Error::file(folder, "there is a corpus here already; choose another folder, or pass --overwrite")),
+    }
+}

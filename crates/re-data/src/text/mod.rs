@@ -1,0 +1,32 @@
+//! Raw text → sentences → the entities in them → a [`Mention`](crate::Mention) for each ordered pair.
+//!
+//! ```
+//! use re_data::Entities;
+//! use re_data::text::{ScanOptions, Scanner};
+//!
+//! let mut entities = Entities::default();
+//! entities.add("Zoë Orlim", None, None)?;
+//! entities.add("St. Velmouth", Some("town-7"), None)?;
+//! let mut found = Vec::new();
+//! let text = "Rain fell. Dr. Zoë Orlim left St. Velmouth.";
+//! Scanner::new(&entities, ScanOptions::default()).scan("note", text, |sentence| found.extend(sentence.mentions()));
+//! assert_eq!((found.len(), found[0].mention.tail.key(), found[0].tail.clone()), (2, "town-7", 30..42));
+//! # Ok::<(), re_data::Error>(())
+//! ```
+
+mod documents;
+mod names;
+mod record;
+mod scanner;
+mod sentence;
+mod splitting;
+mod units;
+
+pub use documents::Documents;
+pub use names::SharedNames;
+pub use scanner::{ScanCounts, ScanOptions, Scanner};
+pub use sentence::{PlacedMention, Sentence};
+pub(crate) use sentence::{Source, Spot, ordered_pairs};
+pub use splitting::Sentences;
+pub use units::LetterCase;
+pub(crate) use units::fingerprint;

@@ -1,0 +1,29 @@
+use re_data::{Entities, KnowledgeBase};
+
+use crate::file;
+
+#[test]
+fn facts_are_known_by_id_and_by_name() {
+    let folder = tempfile::tempdir().unwrap();
+    let listed = "ID;Label;Type\n007;Al Lee;person\n007;Big Al;\n8;New Ulm;town\n";
+    let entities = Entities::read(file(&folder, "entities.csv", listed)).unwrap();
+    let facts = "007,born,New_Ulm\nAl Lee,born,8\n007,NA,Oz\n8,near,Oz\n";
+    let mut kb = KnowledgeBase::read(file(&folder, "kb.csv", facts), entities).unwrap();
+    assert_eq!((kb.row_count(), kb.fact_count(), kb.entities().len()), (4, 2, 3));
+    assert!(kb.contains("Big Al", "born", "8") && kb.contains("8", "near", "Oz"));
+    assert!(!kb.contains("8", "born", "007") && !kb.contains("007", "near", "8") && !kb.contains("Bo", "born", "8"));
+    kb.entities_mut().read_types(file(&folder, "types.tsv", "Oz\tland\nBo\tperson\n")).unwrap();
+    let entities = kb.entities();
+    assert_eq!((entities.name(0), entities.kind(0), entities.kind(2)), ("Al Lee", Some("person"), Some("land")));
+}
+
+#[test]
+fn what_is_ambiguous_or_empty_is_refused() {
+    let folder = tempfile::tempdir().unwrap();
+    let mut entities = Entities::read(file(&folder, "entities.tsv", "Ulm\t1\nUlm\t2\n")).unwrap();
+    let error = |facts| KnowledgeBase::read(file(&folder, "kb.csv", facts), entities.clone()).unwrap_err().to_string();
+    assert!(error("Lee,born,1\nLee,lives,Ulm").contains("line 2: several entities are named"));
+    assert!(error("head,relation,tail\n").contains("no facts"));
+    assert!(entities.read_types(file(&folder, "types.csv", "town,1\n")).is_err());
+    assert!(Entities::read(file(&folder, "long.txt", "a".repeat(2000))).is_err());
+}
