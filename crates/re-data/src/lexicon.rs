@@ -67,9 +67,13 @@ impl Lexicon {
     /// The id of `word`, if it is here.
     #[inline]
     pub fn id(&self, word: &str) -> Option<u32> {
-        let key = (digest(word.as_bytes()), word.len() as u32);
-        let same = |slot: &Slot| (slot.digest, slot.length) == key && (word.len() <= 8 || self.word(slot.id) == word);
-        self.table.find(hash(&self.hasher, word), same).map(|slot| slot.id)
+        let (hash, digest, length) = (hash(&self.hasher, word), digest(word.as_bytes()), word.len() as u32);
+        // Two searches, so that the short one's test is small enough to be inlined.
+        let found = match length {
+            ..=8 => self.table.find(hash, move |slot| slot.digest == digest && slot.length == length),
+            _ => self.table.find(hash, |slot| slot.digest == digest && self.word(slot.id) == word),
+        };
+        found.map(|slot| slot.id)
     }
 
     /// The string that has this id.

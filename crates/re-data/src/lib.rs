@@ -1,8 +1,13 @@
 //! Files → mentions → bags → batches. Nothing here depends on Burn.
 
+pub mod check;
+pub mod convert;
 mod corpus;
 mod dataset;
+#[cfg(feature = "download")]
+pub mod download;
 mod entities;
+mod entity_types;
 mod error;
 pub mod files;
 mod formats;
@@ -19,11 +24,14 @@ pub mod text;
 mod tokenizer;
 mod vectors;
 
+pub use check::{CheckOptions, check};
+pub use convert::{ConvertOptions, convert};
 pub use corpus::Corpus;
 pub use dataset::{Dataset, Row};
 pub use entities::Entities;
+pub use entity_types::{EntityTypes, read_entity_types};
 pub use error::{Error, Result};
-pub use formats::{BadRow, InvalidRows, Labelled, MentionReader, ReadCounts, ReadOptions, write_mention};
+pub use formats::{BadRow, Format, InvalidRows, Labelled, MentionReader, ReadCounts, ReadOptions, write_mention};
 pub use kb::KnowledgeBase;
 pub use labels::{NA, is_na, read_labels};
 pub use lexicon::Lexicon;

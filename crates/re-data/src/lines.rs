@@ -1,6 +1,6 @@
 //! Reading text in blocks of whole lines, and working on blocks in parallel.
 
-use std::io::Read;
+use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
 use rayon::prelude::*;
@@ -21,9 +21,12 @@ pub(crate) fn is_blank(line: &[u8]) -> bool {
     line.iter().all(|byte| byte.is_ascii_whitespace() || b",;".contains(byte))
 }
 
+fn over_limit() -> String {
+    format!("a record is over the limit of {} MiB; put one sentence in each", limits::RECORD_BYTES >> 20)
+}
+
 pub(crate) fn too_long(path: &Path, line: u64) -> Error {
-    let limit = limits::RECORD_BYTES >> 20;
-    Error::line(path, line, format!("the record is over the limit of {limit} MiB; put one record on each line"))
+    Error::line(path, line, over_limit())
 }
 
 /// The whole of a small text file.
@@ -87,7 +90,6 @@ impl LineBlocks {
     pub fn next_block(&mut self) -> Result<Option<Lines>> {
         let mut bytes = std::mem::take(&mut self.pending);
         loop {
-            let searched = bytes.len();
             let read = read_more(&self.path, &mut self.source, &mut bytes)?;
             if memchr::memchr(self.newline, &bytes).unwrap_or(bytes.len()) > limits::RECORD_BYTES {
                 return Err(too_long(&self.path, self.line));
@@ -95,14 +97,35 @@ impl LineBlocks {
             if read < BLOCK_BYTES {
                 break;
             }
-            if let Some(last) = memchr::memrchr(self.newline, &bytes[searched..]) {
-                self.pending = bytes.split_off(searched + last + 1);
+            if let Some(last) = memchr::memrchr(self.newline, &bytes) {
+                self.pending = bytes.split_off(last + 1);
                 break;
             }
         }
         let first_line = self.line;
         self.line += memchr::memchr_iter(self.newline, &bytes).count() as u64;
         Ok((!bytes.is_empty()).then_some(Lines { first_line, bytes, newline: self.newline }))
+    }
+}
+
+/// Passes a stream on, and fails at a line over the limit.
+pub(crate) struct ShortLines<R> {
+    source: R,
+    line_bytes: usize,
+}
+
+impl<R> ShortLines<R> {
+    pub fn new(source: R) -> Self {
+        Self { source, line_bytes: 0 }
+    }
+}
+
+impl<R: Read> Read for ShortLines<R> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let length = self.source.read(buffer)?;
+        let last_break = memchr::memrchr2(b'\n', b'\r', &buffer[..length]);
+        self.line_bytes = last_break.map_or(self.line_bytes + length, |at| length - at - 1);
+        if self.line_bytes > limits::RECORD_BYTES { Err(io::Error::other(over_limit())) } else { Ok(length) }
     }
 }
 

@@ -1,14 +1,16 @@
 //! One JSON record: OpenNRE's (`text`, `token` and legacy forms), TACRED's or FewRel's.
 
+use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 
 use serde::Deserialize;
 use serde_json::Value;
 use serde_json::value::RawValue;
 
-use super::filled;
-use super::names::{ROLES, find_pair, occurrences, quoted, same_name, splits_word};
-use crate::{Entity, Mention};
+use super::json_array::Nesting;
+use super::names::{ROLES, character_span, place_by_name, quoted};
+use super::{filled, python, tagged};
+use crate::{Entity, Mention, limits};
 
 #[derive(Deserialize)]
 #[serde(expecting = "an object with a sentence and two entities")]
@@ -142,36 +144,14 @@ impl Text {
     }
 }
 
-/// The bytes of the characters `start..end`. A name need not be spelled as in the text, but offsets that cut a word
-/// in two while the name stands elsewhere were counted in some other way.
-pub(super) fn character_span(
-    text: &str,
-    [start, end]: [usize; 2],
-    name: Option<&str>,
-    role: &str,
-) -> Result<Range<usize>, String> {
-    const REMEDY: &str = "count characters from 0 and end one past the last";
-    let ascii = text.is_ascii();
-    let byte = |character: usize| match ascii {
-        true => Some(character).filter(|&at| at <= text.len()),
-        false => text.char_indices().map(|(at, _)| at).chain([text.len()]).nth(character),
-    };
-    let (Some(from), Some(to), true) = (byte(start), byte(end), start < end) else {
-        return Err(format!("the {role} is placed at characters {start}..{end} of {}; {REMEDY}", text.chars().count()));
-    };
-    if let Some(name) = name
-        && !same_name(name, &text[from..to])
-        && (splits_word(text, from) || splits_word(text, to))
-        && !occurrences(text, name).is_empty()
-    {
-        let found = quoted(&text[from..to]);
-        return Err(format!("characters {start}..{end} are {found}, not the {role} {}; {REMEDY}", quoted(name)));
-    }
-    Ok(from..to)
-}
-
 pub(super) fn parse(record: &str) -> Result<Mention, String> {
-    let record: Record = serde_json::from_str(record).map_err(|error| {
+    // A line cut out of an array keeps its comma.
+    let record = python::as_json(record.trim_end().trim_end_matches(','));
+    if memchr::memchr2_iter(b'[', b'{', record.as_bytes()).nth(limits::NESTING).is_some() {
+        let mut nesting = Nesting::default();
+        record.bytes().try_for_each(|byte| nesting.step(byte))?;
+    }
+    let record: Record = serde_json::from_str(&record).map_err(|error| {
         format!("the JSON is wrong at column {} ({}); correct the record", error.column(), cause(&error))
     })?;
     let parent = |parent: &Value| {
@@ -185,6 +165,13 @@ pub(super) fn parse(record: &str) -> Result<Mention, String> {
         (Some(tokens), _) => Text::of_tokens(&tokens, parse.is_some()),
         _ => return Err(r#"the record has no sentence; give it as "text" or as a list under "token""#.into()),
     };
+    let relations = match strings(record.anno_relation_list, "relation")? {
+        judged if judged.is_empty() => strings(record.relation.or(record.label), "relation")?,
+        judged => judged,
+    };
+    if record.h.is_none() && sentence.tokens.is_none() && tagged::has_tags(&sentence.text) {
+        return Ok(Mention { relations, parse, ..tagged::untag(&sentence.text)? });
+    }
     let head = Argument::of(record.h, (record.subj_start, record.subj_end, record.subj_type), ROLES[0])?;
     let tail = Argument::of(record.t, (record.obj_start, record.obj_end, record.obj_type), ROLES[1])?;
     let entity = |argument: Argument, role: &str| -> Result<Entity, String> {
@@ -199,23 +186,36 @@ pub(super) fn parse(record: &str) -> Result<Mention, String> {
     };
     let (mut head, mut tail) = (entity(head, ROLES[0])?, entity(tail, ROLES[1])?);
     place_by_name(&sentence.text, [&mut head, &mut tail])?;
-    let relations = match strings(record.anno_relation_list, "relation")? {
-        judged if judged.is_empty() => strings(record.relation.or(record.label), "relation")?,
-        judged => judged,
-    };
     Ok(Mention { text: sentence.text, head, tail, relations, parse })
 }
 
-/// Finds those of the entities whose span is empty.
-pub(super) fn place_by_name(text: &str, entities: [&mut Entity; 2]) -> Result<(), String> {
-    if entities.iter().any(|entity| entity.span.is_empty()) {
-        let names = entities
-            .each_ref()
-            .map(|entity| if entity.span.is_empty() { &entity.name } else { &text[entity.span.clone()] });
-        let found = find_pair(text, names)?;
-        for (entity, span) in entities.into_iter().zip(found).filter(|(entity, _)| entity.span.is_empty()) {
-            entity.span = span;
+/// Adds the fields of a record, and of its entities, that [`parse`] passes over or keeps only in part.
+pub(super) fn note_unread_fields(record: &[u8], unread: &mut BTreeSet<String>) {
+    const MOST: usize = 30;
+    let record = String::from_utf8_lossy(record);
+    let record = python::as_json(record.trim_end().trim_end_matches(','));
+    let fields = |object| serde_json::from_str::<BTreeMap<String, &RawValue>>(object).unwrap_or_default();
+    let mut note = |name: String| _ = unread.len() < MOST && unread.insert(name);
+    for (name, value) in fields(&record) {
+        match name.as_str() {
+            "h" | "t" | "head" | "tail" => {
+                for (part, value) in fields(value.get()) {
+                    let is_list = || serde_json::from_str::<Vec<Value>>(value.get()).is_ok_and(|kinds| kinds.len() > 1);
+                    match part.as_str() {
+                        "type" if is_list() => note(format!("{name}.type after the first")),
+                        "id" | "name" | "word" | "pos" | "type" => {}
+                        _ => note(format!("{name}.{part}")),
+                    }
+                }
+                let few_rel = serde_json::from_str::<(Value, Value, Vec<Value>)>(value.get());
+                if few_rel.is_ok_and(|(.., places)| places.len() > 1) {
+                    note(format!("the places of {name} after the first"));
+                }
+            }
+            "text" | "sentence" | "token" | "tokens" | "heads" | "stanford_head" => {}
+            "relation" | "label" | "anno_relation_list" => {}
+            "subj_start" | "subj_end" | "subj_type" | "obj_start" | "obj_end" | "obj_type" => {}
+            _ => note(name),
         }
     }
-    Ok(())
 }

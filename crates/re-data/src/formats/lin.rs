@@ -1,14 +1,43 @@
 //! Lin et al.'s lines: head id, tail id, head, tail, relation, sentence, `###END###`.
 
+use std::borrow::Cow;
+
+use super::filled;
 use super::names::find_pair;
+use super::source::Parsed;
 use crate::{Entity, Mention};
 
 pub(super) const END: &str = "###END###";
 
-pub(super) fn parse(line: &str) -> Result<Mention, String> {
-    let line = line.trim_end();
-    let marked = line.strip_suffix(END);
-    let body = marked.unwrap_or(line).trim_end();
+pub(super) fn without_end(sentence: &str) -> &str {
+    sentence.trim_end().strip_suffix(END).map_or(sentence, str::trim_end)
+}
+
+/// Whether a spreadsheet has put commas or the like between the columns: the ids, which hold no spaces, show it.
+pub(super) fn has_other_separator(line: &str) -> bool {
+    [',', ';', '|'].into_iter().any(|separator| {
+        let columns: Vec<&str> = line.splitn(6, separator).map(str::trim).collect();
+        columns.len() == 6
+            && !columns[..2].iter().any(|id| id.contains(' '))
+            && (line.contains(END) || columns[2..4].iter().all(|name| columns[5].contains(name.trim_matches('"'))))
+    })
+}
+
+/// Takes off the quotes that a spreadsheet puts around a cell, and leaves a cell that merely begins and ends with one.
+fn unquoted(cell: &str) -> Cow<'_, str> {
+    match cell.strip_prefix('"').and_then(|cell| cell.strip_suffix('"')) {
+        Some(inner) if !inner.replace("\"\"", "").contains('"') => inner.replace("\"\"", "\"").into(),
+        _ => cell.into(),
+    }
+}
+
+pub(crate) fn parse(line: &str) -> Parsed {
+    let line: Cow<str> = match line.contains('"') {
+        true => line.split('\t').map(|cell| unquoted(cell.trim())).collect::<Vec<_>>().join("\t").into(),
+        false => line.into(),
+    };
+    let marked = line.trim_end().strip_suffix(END);
+    let body = marked.unwrap_or(&line).trim_end();
     // Some copies of NYT-10 have spaces for tabs, which works because names hold none.
     let separator = if marked.is_some() && !body.contains('\t') { ' ' } else { '\t' };
     let (mut columns, mut count) = ([""; 6], 0);
@@ -16,32 +45,40 @@ pub(super) fn parse(line: &str) -> Result<Mention, String> {
         columns[count] = column.trim();
         count += 1;
     }
-    if marked.is_none() {
-        count += columns[5].matches('\t').count();
-    }
+    count += columns[5].matches('\t').count();
     from_columns(columns.get(..count).ok_or_else(|| wrong_width(count))?)
 }
 
 fn wrong_width(columns: usize) -> String {
-    format!("expected 6 columns and found {columns}; give head id, tail id, head, tail, relation and sentence")
+    let remedy = "give head id, tail id, head, tail, relation and sentence";
+    let title = if columns == 1 { ", or remove the line if it is a title" } else { "" };
+    format!("expected 6 columns and found {columns}; {remedy}{title}")
 }
 
-fn from_columns(columns: &[&str]) -> Result<Mention, String> {
+pub(super) fn from_columns(columns: &[&str]) -> Parsed {
     let (relation, text) = match *columns {
         [_, _, _, _, relation, text] => (relation, text),
         [_, _, _, _, text] => ("", text),
         _ => return Err(wrong_width(columns.len())),
     };
     let [head, tail] = find_pair(text, [columns[2], columns[3]]).map_err(|problem| match columns.len() {
-        5 => format!("{}, or, if the relation is left out on purpose: {problem}", wrong_width(5)),
+        5 => format!("{}. If the relation is left out on purpose: {problem}", wrong_width(5)),
         _ => problem,
     })?;
-    let entity = |id: &str, name: &str, span| Entity { id: super::filled(id), name: name.into(), span, kind: None };
+    let entity = |id: &str, name: &str, span| Entity { id: filled(id), name: name.into(), span, kind: None };
     Ok(Mention {
         text: text.into(),
         head: entity(columns[0], columns[2], head),
         tail: entity(columns[1], columns[3], tail),
-        relations: super::filled(relation).into_iter().collect(),
+        relations: filled(relation).into_iter().collect(),
         parse: None,
     })
+}
+
+pub(crate) fn write(mention: &Mention, label: &str) -> String {
+    let Mention { text, head, tail, .. } = mention;
+    let [head_id, tail_id] = [head, tail].map(|entity| entity.id.as_deref().unwrap_or_default());
+    let line =
+        [head_id, tail_id, &head.name, &tail.name, label, text].map(|cell| cell.replace(['\t', '\n', '\r'], " "));
+    format!("{} {END}\n", line.join("\t"))
 }

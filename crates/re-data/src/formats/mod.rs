@@ -1,12 +1,18 @@
 //! The corpus formats, which are told apart by their content.
 
+mod detect;
 pub(crate) mod json;
-mod lin;
+mod json_array;
+pub(crate) mod lin;
 pub(crate) mod names;
-mod opennre;
+pub(crate) mod opennre;
+mod python;
 mod reader;
 mod source;
+pub(crate) mod table;
+pub(crate) mod tagged;
 
+pub use self::detect::Format;
 pub use self::opennre::write_mention;
 pub use self::reader::{BadRow, InvalidRows, Labelled, MentionReader, ReadCounts, ReadOptions};
 pub(crate) use self::source::Source;

@@ -1,9 +1,10 @@
-//! Finding two entities in a sentence by their names.
+//! Finding two entities in a sentence, by their names or by character offsets.
 
 use std::ops::Range;
 
 use memchr::memmem;
 
+use crate::Entity;
 use crate::tokenizer::is_spaceless;
 
 /// Occurrences looked at for one name, and the best of them that are tried against the other name's.
@@ -28,12 +29,12 @@ fn essentials(text: &str) -> impl Iterator<Item = (usize, char)> {
 }
 
 /// Whether two names differ in nothing but spaces, `_` and letter case.
-pub(crate) fn same_name(a: &str, b: &str) -> bool {
+fn same_name(a: &str, b: &str) -> bool {
     a == b || essentials(a).map(|(_, c)| c).eq(essentials(b).map(|(_, c)| c))
 }
 
 /// Whether the byte `at` lies between two letters of one word.
-pub(crate) fn splits_word(text: &str, at: usize) -> bool {
+fn splits_word(text: &str, at: usize) -> bool {
     let in_word = |c: char| c.is_alphanumeric() && !is_spaceless(c);
     text[..at].ends_with(in_word) && text[at..].starts_with(in_word)
 }
@@ -46,7 +47,7 @@ fn first_whole_token(text: &str, name: &str) -> Option<Range<usize>> {
 }
 
 /// The likeliest places of `name`, each with what counts against it.
-pub(crate) fn occurrences(text: &str, name: &str) -> Vec<(u32, Range<usize>)> {
+fn occurrences(text: &str, name: &str) -> Vec<(u32, Range<usize>)> {
     let (mut folded, mut origins) = (String::with_capacity(text.len()), Vec::with_capacity(text.len()));
     for (at, c) in essentials(text) {
         folded.push(c);
@@ -110,4 +111,46 @@ pub(crate) fn quoted(text: &str) -> String {
         Some((end, _)) => format!("{:?}…", &text[..end]),
         None => format!("{text:?}"),
     }
+}
+
+/// The bytes of the characters `start..end`. A name need not be spelled as in the text, but offsets that cut a word
+/// in two while the name stands elsewhere were counted in some other way.
+pub(super) fn character_span(
+    text: &str,
+    [start, end]: [usize; 2],
+    name: Option<&str>,
+    role: &str,
+) -> Result<Range<usize>, String> {
+    const REMEDY: &str = "count characters from 0 and end one past the last";
+    let ascii = text.is_ascii();
+    let byte = |character: usize| match ascii {
+        true => Some(character).filter(|&at| at <= text.len()),
+        false => text.char_indices().map(|(at, _)| at).chain([text.len()]).nth(character),
+    };
+    let (Some(from), Some(to), true) = (byte(start), byte(end), start < end) else {
+        return Err(format!("the {role} is placed at characters {start}..{end} of {}; {REMEDY}", text.chars().count()));
+    };
+    if let Some(name) = name
+        && !same_name(name, &text[from..to])
+        && (splits_word(text, from) || splits_word(text, to))
+        && !occurrences(text, name).is_empty()
+    {
+        let found = quoted(&text[from..to]);
+        return Err(format!("characters {start}..{end} are {found}, not the {role} {}; {REMEDY}", quoted(name)));
+    }
+    Ok(from..to)
+}
+
+/// Finds those of the entities whose span is empty.
+pub(super) fn place_by_name(text: &str, entities: [&mut Entity; 2]) -> Result<(), String> {
+    if entities.iter().any(|entity| entity.span.is_empty()) {
+        let names = entities
+            .each_ref()
+            .map(|entity| if entity.span.is_empty() { &entity.name } else { &text[entity.span.clone()] });
+        let found = find_pair(text, names)?;
+        for (entity, span) in entities.into_iter().zip(found).filter(|(entity, _)| entity.span.is_empty()) {
+            entity.span = span;
+        }
+    }
+    Ok(())
 }

@@ -34,7 +34,7 @@ pub(super) fn characters(text: &str, entity: &Entity) -> [usize; 2] {
     [entity.span.start, entity.span.end].map(|byte| text[..byte].chars().count())
 }
 
-pub(super) fn write_record(out: &mut dyn Write, mention: &Mention) -> io::Result<()> {
+pub(crate) fn write_record(out: &mut dyn Write, mention: &Mention) -> io::Result<()> {
     super::check_mention(mention).map_err(|problem| io::Error::new(io::ErrorKind::InvalidInput, problem))?;
     let [h, t] = [&mention.head, &mention.tail].map(|entity| Argument {
         id: entity.id.as_deref(),

@@ -1,12 +1,12 @@
 //! Reading a corpus file one mention at a time.
 
-use std::collections::VecDeque;
+use std::collections::{BTreeSet, VecDeque};
 use std::fmt;
 use std::path::{Path, PathBuf};
 
 use serde::Serialize;
 
-use super::{Source, check_mention};
+use super::{Format, Source, check_mention};
 use crate::{Error, Mention, Result};
 
 /// Whether every row must have a label.
@@ -110,23 +110,36 @@ impl ReadCounts {
 pub struct MentionReader {
     path: PathBuf,
     options: ReadOptions,
+    format: Format,
     source: Option<Source>,
     parsed: VecDeque<(u64, Result<Mention, String>)>,
     counts: ReadCounts,
+    /// If set, gathers the JSON fields that mentions do not hold.
+    pub(crate) unread_fields: Option<BTreeSet<String>>,
 }
 
 impl MentionReader {
     /// Opens a corpus file in any format, or standard input for `-`.
     pub fn open(path: impl AsRef<Path>, options: &ReadOptions) -> Result<Self> {
         let path = path.as_ref();
-        let source = Some(Source::open(path)?);
-        Ok(Self {
+        Ok(Self::new(path, Source::open(path)?, options))
+    }
+
+    pub(crate) fn new(path: &Path, source: Source, options: &ReadOptions) -> Self {
+        Self {
             path: path.into(),
             options: options.clone(),
-            source,
+            format: source.format,
+            source: Some(source),
             parsed: VecDeque::new(),
             counts: ReadCounts::default(),
-        })
+            unread_fields: None,
+        }
+    }
+
+    /// The format that the file was found to have.
+    pub fn format(&self) -> Format {
+        self.format
     }
 
     /// The records read and left out so far.
@@ -138,6 +151,9 @@ impl MentionReader {
         while let Some(source) = &mut self.source {
             let Some((line, parsed)) = self.parsed.pop_front() else {
                 let Some(block) = source.next_block()? else { break };
+                if let Some(fields) = &mut self.unread_fields {
+                    block.note_unread_fields(fields);
+                }
                 block.parse(|line, parsed| self.parsed.push_back((line, parsed)));
                 continue;
             };

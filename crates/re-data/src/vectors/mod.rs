@@ -1,10 +1,17 @@
 //! Pretrained word vectors.
 
+mod binary;
+mod npy;
 mod text;
 
+use std::io::Read;
 use std::path::Path;
 
-use crate::{Lexicon, Result};
+use crate::lines::read_more;
+use crate::{Error, Lexicon, Result, files, limits};
+
+const NO_VECTORS: &str =
+    "there are no word vectors here; give GloVe, word2vec or fastText text, word2vec binary or .npy";
 
 /// A vector for each word.
 #[derive(Debug, Clone, Default, PartialEq)]
@@ -18,9 +25,21 @@ pub struct WordVectors {
 }
 
 impl WordVectors {
-    /// Reads GloVe, word2vec or fastText text.
+    /// Reads GloVe text, word2vec text or binary, fastText's `.vec`, or OpenNRE's `.npy` with its `word2id.json`
+    /// beside it. The content decides the format, and any of them may be gzipped.
     pub fn read(path: impl AsRef<Path>) -> Result<Self> {
-        text::read(path.as_ref())
+        let path = &npy::matrix_of(path.as_ref())?;
+        let (mut rest, mut start) = (files::open_text(path)?, Vec::new());
+        read_more(path, &mut rest, &mut start)?;
+        if start.starts_with(npy::MAGIC) {
+            return npy::read(path, &start, rest);
+        }
+        let mut parts = start.trim_ascii_start().splitn(2, |byte| b"\r\n".contains(byte));
+        let claim = parts.next().and_then(Claim::parse).map(|claim| claim.checked(path)).transpose()?;
+        match claim.zip(parts.next()) {
+            Some((claim, body)) if binary::is_binary(body, claim) => binary::read(path, body.chain(rest), claim),
+            _ => text::read(path, start, rest, claim),
+        }
     }
 
     /// The vector of `word`, if it has one.
@@ -32,5 +51,47 @@ impl WordVectors {
         if self.words.intern(word) as usize * self.dimension == self.values.len() {
             self.values.extend_from_slice(vector);
         }
+    }
+}
+
+/// The size that a header gives. Nothing is allocated on its word.
+#[derive(Clone, Copy)]
+struct Claim {
+    words: usize,
+    dimension: usize,
+}
+
+impl Claim {
+    fn parse(line: &[u8]) -> Option<Self> {
+        let fields = str::from_utf8(line).ok()?.split([' ', '\t', ',', ';']).filter(|field| !field.is_empty());
+        let is_digits = |field: &str| field.bytes().all(|byte| byte.is_ascii_digit());
+        let mut numbers = fields.map(|field| is_digits(field).then(|| field.parse().unwrap_or(usize::MAX)));
+        let claim = Self { words: numbers.next()??, dimension: numbers.next()?? };
+        numbers.next().is_none().then_some(claim)
+    }
+
+    fn checked(self, path: &Path) -> Result<Self> {
+        let (most_words, most_values) = (limits::VECTOR_WORDS, limits::VECTOR_DIMENSION);
+        let problem = match self {
+            _ if self.words > most_words => format!("the header claims more than the limit of {most_words} words"),
+            Self { dimension: 0, .. } => "the vectors have no values".into(),
+            _ if self.dimension > most_values => {
+                format!("the vectors have more than the limit of {most_values} values")
+            }
+            _ => return Ok(self),
+        };
+        Err(Error::file(path, format!("{problem}; check that this is a file of word vectors")))
+    }
+
+    fn unmet(self, found: usize, path: &Path) -> Error {
+        let remedy = "get the whole file again, or correct its first line";
+        Error::file(path, format!("the header gives {} words and the file has {found}; {remedy}", self.words))
+    }
+}
+
+fn check_finite(vector: &[f32]) -> Result<(), String> {
+    match vector.iter().find(|value| !value.is_finite()) {
+        Some(value) => Err(format!("the vector holds {value}; give finite numbers")),
+        None => Ok(()),
     }
 }

@@ -2,7 +2,10 @@
 
 use std::path::{Path, PathBuf};
 
-use re_data::{Corpus, Dataset, ReadOptions, Tokenizer, WordVectors, read_labels};
+use re_data::convert::ConvertOptions;
+use re_data::{Corpus, Dataset, ReadOptions, Tokenizer, WordVectors, convert, read_entity_types, read_labels};
+
+use crate::{Folder, read_file};
 
 fn data() -> Option<PathBuf> {
     let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../../shared/data");
@@ -12,16 +15,26 @@ fn data() -> Option<PathBuf> {
     folder.is_dir().then_some(folder)
 }
 
+fn assert_round_trip(path: &Path, extensions: &[&str]) {
+    let (folder, original) = (Folder::new(), read_file(path).unwrap());
+    for extension in extensions {
+        let copy = folder.path().join(format!("copy.{extension}"));
+        convert(path, &copy, &ConvertOptions::default()).unwrap();
+        assert!(read_file(&copy).unwrap() == original, "{} as {extension}", path.display());
+    }
+}
+
 #[test]
-fn corpora_load_whole() {
+fn corpora_load_whole_and_survive_conversion() {
     let Some(data) = data() else { return };
-    for (name, rows, labels) in [
-        ("nyt10-mini", [24_098, 2_386, 8_251], 58),
-        ("gids-mini", [5_196, 467, 1_864], 5),
-        ("semeval2010", [6_507, 1_493, 2_717], 19),
+    for (name, rows, labels, extensions) in [
+        ("nyt10-mini", [24_098, 2_386, 8_251], 58, ["jsonl", "txt"]),
+        ("gids-mini", [5_196, 467, 1_864], 5, ["csv", "txt"]),
+        ("semeval2010", [6_507, 1_493, 2_717], 19, ["json", "tsv"]),
     ] {
         let corpus = Corpus::find(data.join(name)).unwrap();
         let splits = [corpus.train, corpus.valid.unwrap(), corpus.test.unwrap()];
+        splits.iter().for_each(|path| assert_round_trip(path, &extensions));
         let splits = splits.map(|path| Dataset::read(path, &Tokenizer::default(), &ReadOptions::default()).unwrap());
         assert_eq!(splits.each_ref().map(|split| split.rows.len()), rows, "{name}");
         assert_eq!(read_labels(corpus.labels.unwrap(), None).unwrap().len(), labels, "{name}");
@@ -32,13 +45,38 @@ fn corpora_load_whole() {
 }
 
 #[test]
-fn vectors_load_whole() {
+fn format_samples_load_whole_and_survive_conversion() {
     let Some(data) = data() else { return };
-    for (name, words, dimension) in [("vectors/glove.6B.50d.top13k.txt", 13_330, 50)] {
+    for (name, rows) in [
+        ("opennre-legacy-array.json", 60),
+        ("opennre-python-literals.txt", 60),
+        ("opennre-text.jsonl", 60),
+        ("tagged-e1-e2.txt", 40),
+    ] {
+        let path = data.join("formats").join(name);
+        assert_eq!(
+            Dataset::read(&path, &Tokenizer::default(), &ReadOptions::default()).unwrap().rows.len(),
+            rows,
+            "{name}"
+        );
+        assert_round_trip(&path, &["jsonl", "json", "csv", "tsv"]);
+    }
+}
+
+#[test]
+fn side_files_load_whole() {
+    let Some(data) = data() else { return };
+    for (name, words, dimension) in [
+        ("vectors/glove.6B.50d.top13k.txt", 13_330, 50),
+        ("formats/word2vec-text.vec", 1_762, 10),
+        ("formats/word2vec-binary.bin", 2_747, 10),
+    ] {
         let vectors = WordVectors::read(data.join(name)).unwrap();
         assert_eq!(
             (vectors.words.len(), vectors.dimension, vectors.values.len()),
             (words, dimension, words * dimension)
         );
     }
+    // The file lists 5,217 entities, 367 of them with no type.
+    assert_eq!(read_entity_types(data.join("nyt10-mini/entity_types.json")).unwrap().len(), 4_850);
 }

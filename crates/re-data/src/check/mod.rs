@@ -1,0 +1,169 @@
+//! What a corpus holds, and what is wrong with it.
+
+mod display;
+mod file;
+
+use std::path::{Path, PathBuf};
+
+use foldhash::HashSet;
+use serde::Serialize;
+
+pub use self::file::{Coverage, FileReport, LabelShare, Spread};
+use crate::{Corpus, Dataset, Result, Tokenizer, WordVectors, read_labels};
+
+/// How a corpus is checked.
+#[derive(Debug, Clone, Default)]
+pub struct CheckOptions {
+    /// What counts as a token, and how many a sentence may have.
+    pub tokenizer: Tokenizer,
+    /// A label that means "no relation", besides the usual names.
+    pub na: Option<String>,
+    /// Word vectors whose coverage is measured.
+    pub vectors: Option<PathBuf>,
+}
+
+/// What [`check`] found. `Display` gives it for people.
+#[derive(Debug, Clone, PartialEq, Serialize)]
+#[serde(untagged)]
+pub enum Report {
+    /// For a file.
+    File(Box<FileReport>),
+    /// For a folder.
+    Corpus(Box<CorpusReport>),
+}
+
+/// What a corpus folder holds.
+#[derive(Debug, Clone, PartialEq, Serialize)]
+pub struct CorpusReport {
+    /// The training split.
+    pub train: FileReport,
+    /// The validation split.
+    pub valid: Option<FileReport>,
+    /// The test split.
+    pub test: Option<FileReport>,
+    /// The number of labels in the label list, with NA.
+    pub listed_labels: Option<usize>,
+    /// For each two splits, how many pairs are in both.
+    pub shared_pairs: Vec<SharedPairs>,
+    /// Whether the validation and test splits have the same rows.
+    pub valid_is_test: bool,
+    /// What is wrong between the files.
+    pub warnings: Vec<String>,
+}
+
+/// The pairs that two splits have in common.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+pub struct SharedPairs {
+    /// Two of `train`, `valid` and `test`.
+    pub splits: [&'static str; 2],
+    /// How many pairs, with head and tail in the same order, are in both.
+    pub pairs: usize,
+}
+
+impl Report {
+    /// The number of records that cannot be read, in all files.
+    pub fn invalid(&self) -> u64 {
+        match self {
+            Self::File(file) => file.invalid,
+            Self::Corpus(corpus) => corpus.splits().map(|(_, file)| file.invalid).sum(),
+        }
+    }
+}
+
+impl CorpusReport {
+    /// Each split that is there, with its name.
+    pub fn splits(&self) -> impl Iterator<Item = (&'static str, &FileReport)> {
+        let splits = [("train", Some(&self.train)), ("valid", self.valid.as_ref()), ("test", self.test.as_ref())];
+        splits.into_iter().filter_map(|(name, file)| Some((name, file?)))
+    }
+
+    fn label_warnings(&self, listed: Option<&[String]>) -> Vec<String> {
+        let trained: HashSet<&str> = self.train.labels.iter().map(|share| &*share.label).chain([crate::NA]).collect();
+        let listed: Option<HashSet<&str>> = listed.map(|labels| labels.iter().map(String::as_str).collect());
+        let mut warnings = Vec::new();
+        for (split, file) in self.splits() {
+            for (known, lack) in [
+                (listed.as_ref(), "the label list lacks"),
+                (Some(&trained), "train lacks, whose facts count as missed"),
+            ] {
+                let Some(known) = known else { continue };
+                let unknown: Vec<&str> =
+                    file.labels.iter().map(|share| &*share.label).filter(|label| !known.contains(label)).collect();
+                if !unknown.is_empty() {
+                    let more =
+                        if unknown.len() > 5 { format!(" and {} more", unknown.len() - 5) } else { String::new() };
+                    warnings.push(format!(
+                        "{split} has labels that {lack}: {}{more}",
+                        unknown[..unknown.len().min(5)].join(", ")
+                    ));
+                }
+            }
+        }
+        warnings
+    }
+}
+
+fn pair_keys(data: &Dataset, pair: u32) -> [&str; 2] {
+    data.pairs[pair as usize].map(|entity| data.entities.word(entity))
+}
+
+fn shared_pairs(one: &Dataset, other: &Dataset) -> usize {
+    let keys = |data: &Dataset| 0..data.pairs.len() as u32;
+    let known: HashSet<_> = keys(other).map(|pair| pair_keys(other, pair)).collect();
+    keys(one).filter(|&pair| known.contains(&pair_keys(one, pair))).count()
+}
+
+/// Whether two files have the same rows, in whatever order and format.
+fn same_rows(one: &Dataset, other: &Dataset) -> bool {
+    fn rows(data: &Dataset) -> HashSet<([&str; 2], Option<&str>, Vec<&str>)> {
+        let rows = data.rows.iter().map(|row| {
+            let sentence = row.sentence as usize;
+            let words = data.sentences[sentence].iter().map(|&word| data.lexicon.word(word)).collect();
+            (pair_keys(data, data.sentence_pair[sentence]), row.relation.map(|label| data.relations.word(label)), words)
+        });
+        rows.collect()
+    }
+    !one.rows.is_empty() && one.sentences.values().len() == other.sentences.values().len() && rows(one) == rows(other)
+}
+
+/// Reads a corpus file, or every file of a corpus folder, and describes it. Bad rows are reported, not errors.
+pub fn check(path: impl AsRef<Path>, options: &CheckOptions) -> Result<Report> {
+    let path = path.as_ref();
+    let corpus = Corpus::find(path)?;
+    let vectors = options.vectors.as_ref().map(WordVectors::read).transpose()?;
+    let read = |path: &Path| FileReport::read(path, options, vectors.as_ref());
+    let (train, train_data) = read(&corpus.train)?;
+    if corpus.train == path {
+        return Ok(Report::File(Box::new(train)));
+    }
+    let (valid, valid_data) = corpus.valid.as_deref().map(read).transpose()?.unzip();
+    let (test, test_data) = corpus.test.as_deref().map(read).transpose()?.unzip();
+    let listed = corpus.labels.map(|list| read_labels(list, options.na.as_deref())).transpose()?;
+
+    let splits = [("train", Some(&train_data)), ("valid", valid_data.as_ref()), ("test", test_data.as_ref())];
+    let shared = |(one, other): (usize, usize)| {
+        Some(SharedPairs {
+            splits: [splits[one].0, splits[other].0],
+            pairs: shared_pairs(splits[one].1?, splits[other].1?),
+        })
+    };
+    let mut report = CorpusReport {
+        train,
+        valid,
+        test,
+        listed_labels: listed.as_ref().map(Vec::len),
+        shared_pairs: [(0, 1), (0, 2), (1, 2)].into_iter().filter_map(shared).collect(),
+        valid_is_test: valid_data.as_ref().zip(test_data.as_ref()).is_some_and(|(valid, test)| same_rows(valid, test)),
+        warnings: Vec::new(),
+    };
+    if report.valid_is_test {
+        report
+            .warnings
+            .push("valid has the same rows as test, which inflates test scores; remove the validation file".into());
+    }
+    for SharedPairs { splits: [one, other], pairs } in report.shared_pairs.iter().filter(|shared| shared.pairs > 0) {
+        report.warnings.push(format!("pairs in both {one} and {other}: {pairs}"));
+    }
+    report.warnings.extend(report.label_warnings(listed.as_deref()));
+    Ok(Report::Corpus(Box::new(report)))
+}

@@ -1,0 +1,61 @@
+//! Comparing each written row, read back, with the mention that it came from.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+
+use crate::{Entity, Error, Mention, Result};
+
+/// What happens at a row that the output format cannot hold in full.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub enum Losses {
+    /// The conversion fails.
+    #[default]
+    Refuse,
+    /// The row is written without that part, and a warning counts such rows.
+    Allow,
+}
+
+pub(super) struct Tally<'a> {
+    input: &'a Path,
+    losses: Losses,
+    rows_by_part: BTreeMap<&'static str, u64>,
+}
+
+impl<'a> Tally<'a> {
+    pub fn new(input: &'a Path, losses: Losses) -> Self {
+        Self { input, losses, rows_by_part: BTreeMap::new() }
+    }
+
+    pub fn compare(&mut self, line: u64, mention: &Mention, copy: Result<Mention, String>) -> Result<()> {
+        let copy = copy.map_err(|problem| {
+            Error::line(
+                self.input,
+                line,
+                format!("in this format the row could not be read back ({problem}); write .jsonl"),
+            )
+        })?;
+        let differs =
+            |test: fn(&Entity, &Entity) -> bool| test(&mention.head, &copy.head) || test(&mention.tail, &copy.tail);
+        let parts = [
+            ("sentence's exact text", mention.text != copy.text),
+            ("label", mention.relations != copy.relations),
+            ("entity ids", differs(|one, other| one.id != other.id)),
+            ("entity names", differs(|one, other| one.name != other.name)),
+            ("entity positions", mention.text == copy.text && differs(|one, other| one.span != other.span)),
+            ("entity types", differs(|one, other| one.kind != other.kind)),
+            ("parse", mention.parse != copy.parse),
+        ];
+        for (part, _) in parts.into_iter().filter(|&(_, lost)| lost) {
+            if self.losses == Losses::Refuse {
+                let problem = format!("this format would lose the {part}; write .jsonl, or accept that with --lossy");
+                return Err(Error::line(self.input, line, problem));
+            }
+            *self.rows_by_part.entry(part).or_default() += 1;
+        }
+        Ok(())
+    }
+
+    pub fn warnings(&self) -> Vec<String> {
+        self.rows_by_part.iter().map(|(part, rows)| format!("rows that lost the {part}: {rows}")).collect()
+    }
+}

@@ -1,0 +1,243 @@
+//! Writing a corpus file in another format.
+
+mod faithful;
+
+use std::collections::BTreeSet;
+use std::io::{Cursor, Write};
+use std::path::Path;
+use std::str::FromStr;
+
+use flate2::Compression;
+use flate2::write::GzEncoder;
+use serde::Serialize;
+
+pub use self::faithful::Losses;
+use self::faithful::Tally;
+use crate::corpus::name_parts;
+use crate::formats::{Source, lin, opennre, table, tagged};
+use crate::tables::TableFormat;
+use crate::{Error, Format, InvalidRows, Labelled, Mention, MentionReader, ReadCounts, ReadOptions, Result, files};
+
+/// A format that can be written.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum OutputFormat {
+    /// OpenNRE's JSON Lines with `text`. It holds everything.
+    Jsonl,
+    /// The same records as one JSON array.
+    Json,
+    /// Lin et al.'s six columns, which have no offsets, types or parse.
+    Lin,
+    /// SemEval's tagged sentences, which have no ids, types or parse.
+    Tagged,
+    /// A table with a header, between commas.
+    Csv,
+    /// A table with a header, between tabs.
+    Tsv,
+    /// A Parquet table.
+    Parquet,
+}
+
+impl OutputFormat {
+    /// What users call the formats.
+    pub const NAMES: [&str; 7] = ["jsonl", "json", "lin", "tagged", "csv", "tsv", "parquet"];
+}
+
+impl FromStr for OutputFormat {
+    type Err = Error;
+
+    /// Takes a format's name or a file's extension.
+    fn from_str(name: &str) -> Result<Self> {
+        Ok(match name.to_lowercase().as_str() {
+            "jsonl" | "ndjson" => Self::Jsonl,
+            "json" => Self::Json,
+            "lin" | "txt" => Self::Lin,
+            "tagged" => Self::Tagged,
+            "csv" => Self::Csv,
+            "tsv" | "tab" => Self::Tsv,
+            "parquet" | "pq" => Self::Parquet,
+            _ => {
+                return Err(Error::Value(format!(
+                    "there is no format {name:?}; choose from {}",
+                    Self::NAMES.join(", ")
+                )));
+            }
+        })
+    }
+}
+
+/// What happens when the output file is already there.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub enum Existing {
+    /// The conversion fails.
+    #[default]
+    Keep,
+    /// The file is replaced once the new one is whole.
+    Replace,
+}
+
+/// How a file is converted.
+#[derive(Debug, Clone, Default)]
+pub struct ConvertOptions {
+    /// The format to write. Without one, the output's extension names it, and a stream gets JSON Lines.
+    pub format: Option<OutputFormat>,
+    /// What happens at a row that cannot be read.
+    pub invalid: InvalidRows,
+    /// What happens at a row that the format cannot hold.
+    pub losses: Losses,
+    /// What happens when the output file is already there.
+    pub existing: Existing,
+}
+
+/// What a conversion did.
+#[derive(Debug, Clone, Serialize)]
+pub struct Conversion {
+    /// The format read.
+    pub from: Format,
+    /// The format written.
+    pub to: OutputFormat,
+    /// The records read and left out.
+    pub read: ReadCounts,
+    /// The records written. Outside JSON, a record with several labels is written once for each.
+    pub written: u64,
+    /// A sentence for each kind of thing that the output lacks. Show them to the user.
+    pub warnings: Vec<String>,
+}
+
+/// Converts a corpus file. `output` is written whole or not at all, and gzipped if its name ends with `.gz`.
+///
+/// # Errors
+/// Besides faults of reading and writing: if `output` exists, or its format would lose or change part of a mention,
+/// unless `options` allows that.
+pub fn convert(input: impl AsRef<Path>, output: impl AsRef<Path>, options: &ConvertOptions) -> Result<Conversion> {
+    let (input, output) = (input.as_ref(), output.as_ref());
+    let unnamed = "the name gives no format; end it with .jsonl, .json, .txt, .csv, .tsv or .parquet, or use --to";
+    let format =
+        options.format.or_else(|| name_parts(output).1.parse().ok()).ok_or_else(|| Error::file(output, unnamed))?;
+    if options.existing == Existing::Keep && output.symlink_metadata().is_ok() {
+        return Err(Error::file(output, "the file exists; choose another name, or replace it with --force"));
+    }
+    files::write_atomically(output, |out| {
+        if !output.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("gz")) {
+            return Job { input, output, out, format }.run(options);
+        }
+        let mut out = GzEncoder::new(out, Compression::default());
+        let conversion = Job { input, output, out: &mut out, format }.run(options)?;
+        out.finish().map_err(Error::io(output))?;
+        Ok(conversion)
+    })
+}
+
+/// As [`convert`], to a stream.
+pub fn convert_to_stream(input: impl AsRef<Path>, out: &mut dyn Write, options: &ConvertOptions) -> Result<Conversion> {
+    let format = options.format.unwrap_or(OutputFormat::Jsonl);
+    Job { input: input.as_ref(), output: Path::new("-"), out, format }.run(options)
+}
+
+struct Job<'a> {
+    input: &'a Path,
+    output: &'a Path,
+    out: &'a mut dyn Write,
+    format: OutputFormat,
+}
+
+/// Mentions of at most one label, each with the line that it came from.
+type Rows = Vec<(u64, Mention)>;
+
+impl Job<'_> {
+    fn run(mut self, options: &ConvertOptions) -> Result<Conversion> {
+        let reading = ReadOptions { labels: Labelled::Optional, invalid: options.invalid, ..ReadOptions::default() };
+        let mut reader = MentionReader::open(self.input, &reading)?;
+        reader.unread_fields = Some(BTreeSet::new());
+        let mut tally = Tally::new(self.input, options.losses);
+        let written = match self.format {
+            OutputFormat::Jsonl => self.write_json(&mut reader, ["", "\n", "\n"])?,
+            OutputFormat::Json => self.write_json(&mut reader, ["[\n", ",\n", "\n]\n"])?,
+            OutputFormat::Lin | OutputFormat::Tagged => self.write_lines(&mut reader, &mut tally)?,
+            OutputFormat::Csv => self.write_table(&mut reader, TableFormat::Csv, &mut tally)?,
+            OutputFormat::Tsv => self.write_table(&mut reader, TableFormat::Tsv, &mut tally)?,
+            OutputFormat::Parquet => self.write_table(&mut reader, TableFormat::Parquet, &mut tally)?,
+        };
+        if written == 0 {
+            return Err(Error::file(self.input, "the file has no row that can be read; `burn-re check` says why"));
+        }
+        let mut warnings = tally.warnings();
+        warnings.extend(unread(&reader));
+        Ok(Conversion { from: reader.format(), to: self.format, read: reader.counts().clone(), written, warnings })
+    }
+
+    fn write(&mut self, bytes: &[u8]) -> Result<()> {
+        self.out.write_all(bytes).map_err(Error::io(self.output))
+    }
+
+    fn write_json(&mut self, reader: &mut MentionReader, [open, between, close]: [&str; 3]) -> Result<u64> {
+        let mut written = 0;
+        for record in reader {
+            let (_, mention) = record?;
+            self.write(if written == 0 { open } else { between }.as_bytes())?;
+            opennre::write_record(self.out, &mention).map_err(Error::io(self.output))?;
+            written += 1;
+        }
+        self.write(close.as_bytes()).map(|()| written)
+    }
+
+    fn write_lines(&mut self, reader: &mut MentionReader, tally: &mut Tally) -> Result<u64> {
+        let mut written = 0;
+        for record in reader {
+            for (line, mention) in one_label_each(record?) {
+                written += 1;
+                let label = mention.relations.concat();
+                let (text, read_back) = match self.format {
+                    OutputFormat::Tagged => {
+                        (tagged::write(written, &mention, &label), tagged::parse_one as fn(&str) -> _)
+                    }
+                    _ => (lin::write(&mention, &label), lin::parse as fn(&str) -> _),
+                };
+                tally.compare(line, &mention, read_back(&text))?;
+                self.write(text.as_bytes())?;
+            }
+        }
+        Ok(written)
+    }
+
+    fn write_table(&mut self, reader: &mut MentionReader, format: TableFormat, tally: &mut Tally) -> Result<u64> {
+        let (mut lines, mut mentions) = (Vec::new(), Vec::new());
+        for record in reader {
+            for (line, mention) in one_label_each(record?) {
+                lines.push(line);
+                mentions.push(mention);
+            }
+        }
+        let mut bytes = Vec::new();
+        table::of_mentions(&mentions).write(&mut bytes, format).map_err(Error::io(self.output))?;
+        self.write(&bytes)?;
+        let source = Source::new(self.output, Box::new(Cursor::new(bytes)))?;
+        let reading = ReadOptions { labels: Labelled::Optional, ..ReadOptions::default() };
+        let mut read_back = MentionReader::new(self.output, source, &reading);
+        for (&line, mention) in lines.iter().zip(&mentions) {
+            let copy = read_back.next().and_then(Result::ok).map(|(_, copy)| copy);
+            tally.compare(line, mention, copy.ok_or_else(|| "its cells run together".into()))?;
+        }
+        Ok(lines.len() as u64)
+    }
+}
+
+fn one_label_each((line, mut mention): (u64, Mention)) -> Rows {
+    if mention.relations.len() < 2 {
+        return vec![(line, mention)];
+    }
+    let labels = std::mem::take(&mut mention.relations);
+    labels.into_iter().map(|label| (line, Mention { relations: vec![label], ..mention.clone() })).collect()
+}
+
+/// What the input holds besides mentions.
+fn unread(reader: &MentionReader) -> Option<String> {
+    let fields: Vec<&str> = reader.unread_fields.iter().flatten().map(String::as_str).collect();
+    match reader.format() {
+        Format::Tagged => Some("sentence numbers and comments are not carried over".into()),
+        Format::Table | Format::Parquet => {
+            Some("only the columns of the sentence, its entities, its relation and its parse are carried over".into())
+        }
+        _ => (!fields.is_empty()).then(|| format!("these fields are not carried over: {}", fields.join(", "))),
+    }
+}

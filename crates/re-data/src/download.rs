@@ -1,0 +1,130 @@
+//! Fetching the full corpora and word vectors from where OpenNRE keeps them.
+
+use std::fs;
+use std::io::{Read, Write};
+use std::path::{Path, PathBuf};
+use std::str::FromStr;
+use std::time::Duration;
+
+use crate::{Error, Result, files};
+
+/// The address under which OpenNRE publishes its files.
+pub const OPENNRE_ADDRESS: &str = "https://thunlp.oss-cn-qingdao.aliyuncs.com/opennre/";
+
+const PATIENCE: Duration = Duration::from_secs(60);
+
+/// Something that can be downloaded.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Resource {
+    /// NYT-10 (Riedel, Yao and McCallum 2010).
+    Nyt10,
+    /// NYT10m (Gao et al. 2021), whose test labels were judged by people.
+    Nyt10m,
+    /// GloVe 6B in 50 dimensions (Pennington, Socher and Manning 2014).
+    Glove,
+}
+
+/// How far one file has come.
+#[derive(Debug, Clone, Copy)]
+pub struct Progress {
+    /// The file's name.
+    pub file: &'static str,
+    /// The bytes received. Each file's first report has 0.
+    pub bytes: u64,
+    /// The file's size, if the server gives it.
+    pub total: Option<u64>,
+}
+
+impl Resource {
+    /// All of them.
+    pub const ALL: [Self; 3] = [Self::Nyt10, Self::Nyt10m, Self::Glove];
+
+    /// The name that users type, which is also that of its folder.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Nyt10 => "nyt10",
+            Self::Nyt10m => "nyt10m",
+            Self::Glove => "glove",
+        }
+    }
+
+    /// The folder on the server, and its files. The file that makes the set usable comes last, so that an
+    /// interrupted download is never taken for a whole one.
+    fn files(self) -> (&'static str, &'static [&'static str]) {
+        match self {
+            Self::Nyt10 => ("benchmark/nyt10", &["nyt10_rel2id.json", "nyt10_test.txt", "nyt10_train.txt"]),
+            Self::Nyt10m => {
+                ("benchmark/nyt10m", &["nyt10m_rel2id.json", "nyt10m_val.txt", "nyt10m_test.txt", "nyt10m_train.txt"])
+            }
+            Self::Glove => ("pretrain/glove", &["glove.6B.50d_word2id.json", "glove.6B.50d_mat.npy"]),
+        }
+    }
+}
+
+impl FromStr for Resource {
+    type Err = Error;
+
+    fn from_str(name: &str) -> Result<Self> {
+        let found = Self::ALL.into_iter().find(|resource| resource.name().eq_ignore_ascii_case(name));
+        found.ok_or_else(|| Error::Value(format!("there is no {name:?} to download; choose nyt10, nyt10m or glove")))
+    }
+}
+
+/// This program's folder in the user's cache.
+pub fn cache_folder() -> Result<PathBuf> {
+    let cache = dirs::cache_dir().ok_or_else(|| Error::Value("this user has no cache folder; name a folder".into()))?;
+    Ok(cache.join("burn-re"))
+}
+
+/// Fetches the files of `resource` that its folder under `cache` lacks, and gives that folder, which
+/// [`Corpus::find`](crate::Corpus::find) or [`WordVectors::read`](crate::WordVectors::read) takes.
+///
+/// `address` is [`OPENNRE_ADDRESS`] or a mirror of it. A file appears only once it is whole.
+pub fn download(
+    resource: Resource,
+    address: &str,
+    cache: &Path,
+    mut progress: impl FnMut(Progress),
+) -> Result<PathBuf> {
+    let (folder, (remote, names)) = (cache.join(resource.name()), resource.files());
+    fs::create_dir_all(&folder).map_err(Error::io(&folder))?;
+    let is_local =
+        ["http://127.0.0.1:", "http://localhost:", "http://[::1]:"].iter().any(|local| address.starts_with(local));
+    let agent =
+        ureq::builder().timeout_connect(PATIENCE / 3).timeout_read(PATIENCE).try_proxy_from_env(!is_local).build();
+    let missing: Vec<_> = names.iter().copied().filter(|name| !folder.join(name).is_file()).collect();
+    for (done, &file) in missing.iter().enumerate() {
+        let link = format!("{}/{remote}/{file}", address.trim_end_matches('/'));
+        let failure = |cause: &dyn std::fmt::Display| {
+            let (wanted, folder) = (missing[done..].join(", "), folder.display());
+            Error::Value(format!(
+                "cannot download {link}: {cause}; try again, or get {wanted} by hand (see github.com/thunlp/OpenNRE) \
+                 and put them in {folder}"
+            ))
+        };
+        let response = agent.get(&link).call().map_err(|error| match error {
+            ureq::Error::Status(code, _) => failure(&format_args!("the server answers {code}")),
+            ureq::Error::Transport(transport) => failure(&transport.kind()),
+        })?;
+        let total = response.header("content-length").and_then(|length| length.parse().ok());
+        let path = folder.join(file);
+        files::write_atomically(&path, |out| {
+            let (mut body, mut chunk, mut bytes) = (response.into_reader(), Vec::new(), 0);
+            loop {
+                progress(Progress { file, bytes, total });
+                chunk.clear();
+                let length = body.by_ref().take(1 << 16).read_to_end(&mut chunk).map_err(|cause| failure(&cause))?;
+                // None of the files begins with `<`, and a sign-in or error page does.
+                if bytes == 0 && chunk.trim_ascii_start().first().is_none_or(|&first| first == b'<') {
+                    return Err(failure(&"the server sent a web page or nothing"));
+                }
+                if length == 0 {
+                    return Ok(());
+                }
+                Write::write_all(out, &chunk).map_err(Error::io(&path))?;
+                bytes += length as u64;
+            }
+        })?;
+    }
+    Ok(folder)
+}

@@ -1,0 +1,68 @@
+//! Entity types from a side file.
+
+use std::collections::BTreeMap;
+use std::io::Cursor;
+use std::path::Path;
+
+use serde_json::{Map, Value};
+
+use crate::formats::json::strings;
+use crate::formats::names::quoted;
+use crate::lines::read_side_file;
+use crate::tables::{Column, Header, Layout, TableReader};
+use crate::{Error, Result, corpus};
+
+const LAYOUT: Layout = Layout {
+    columns: &[
+        Column::required("entity", &["id", "entity id", "name", "entity name"]),
+        Column::optional("type", &["types", "entity type", "kind", "class"]),
+    ],
+    header: Header::Optional,
+};
+
+/// For each entity's id or name, its types in the order that the file gives them. No list is empty.
+pub type EntityTypes = BTreeMap<String, Vec<String>>;
+
+/// Reads a JSON object from each entity to a type or a list of types, or a table of entity and type.
+///
+/// In a table, an entity with several types has several rows, or commas between them.
+pub fn read_entity_types(path: impl AsRef<Path>) -> Result<EntityTypes> {
+    let path = path.as_ref();
+    let mut types = EntityTypes::new();
+    let mut add = |entity: &str, kind: &str| {
+        if !kind.is_empty() {
+            types.entry(entity.into()).or_default().push(kind.into());
+        }
+    };
+    let rows = match corpus::name_parts(path).1.as_str() {
+        "parquet" | "pq" | "jsonl" | "ndjson" => Some(TableReader::open(path, LAYOUT)?),
+        _ => match read_side_file(path)? {
+            text if text.trim_start().starts_with('{') => {
+                from_json(&text, &mut add).map_err(|problem| Error::file(path, problem))?;
+                None
+            }
+            text => Some(TableReader::new(path, Cursor::new(text), LAYOUT)?),
+        },
+    };
+    for row in rows.into_iter().flatten() {
+        let row = row?;
+        row.get(1).split(',').for_each(|kind| add(row.get(0), kind.trim()));
+    }
+    if types.is_empty() {
+        return Err(Error::file(path, "no entity has a type here; give two columns, entity and type"));
+    }
+    for kinds in types.values_mut().filter(|kinds| kinds.len() > 1) {
+        *kinds = kinds.iter().collect::<crate::Lexicon>().iter().map(String::from).collect();
+    }
+    Ok(types)
+}
+
+fn from_json(text: &str, add: &mut impl FnMut(&str, &str)) -> Result<(), String> {
+    let entries: Map<String, Value> = serde_json::from_str(text)
+        .map_err(|cause| format!(r#"{cause}; write the types as {{"entity": ["type", "type"]}}"#))?;
+    for (entity, kinds) in entries {
+        let kinds = strings(Some(kinds), "type").map_err(|problem| format!("for {}, {problem}", quoted(&entity)))?;
+        kinds.iter().for_each(|kind| add(entity.trim(), kind));
+    }
+    Ok(())
+}

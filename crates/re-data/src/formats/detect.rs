@@ -1,0 +1,124 @@
+//! Telling the corpus formats apart by their first bytes.
+
+use std::fmt;
+
+use serde::Serialize;
+use serde_json::{Map, Value};
+
+use super::{lin, table, tagged};
+use crate::lines::is_blank;
+
+/// How much of a file, and how many of its lines, are looked at.
+const PROBE_BYTES: usize = 1 << 17;
+const PROBE_LINES: usize = 50;
+
+/// The shape of a corpus file.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
+pub enum Format {
+    /// Lin et al.'s six columns, between tabs or spaces.
+    Lin,
+    /// The same columns between commas or semicolons.
+    LinCsv,
+    /// A JSON object or Python dictionary on each line, as OpenNRE has them.
+    JsonLines,
+    /// A JSON array of records, as TACRED and early OpenNRE have them.
+    JsonArray,
+    /// A JSON object with a list of records for each relation.
+    FewRel,
+    /// Sentences with `<e1>` and `<e2>` tags, as SemEval has them.
+    Tagged,
+    /// Named columns, in CSV, TSV or JSON Lines.
+    Table,
+    /// Named columns in Parquet.
+    Parquet,
+}
+
+impl fmt::Display for Format {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.write_str(match self {
+            Self::Lin | Self::LinCsv => "Lin et al.'s columns",
+            Self::JsonLines => "JSON Lines",
+            Self::JsonArray => "JSON array",
+            Self::FewRel => "FewRel's JSON",
+            Self::Tagged => "tagged sentences",
+            Self::Table => "table",
+            Self::Parquet => "Parquet table",
+        })
+    }
+}
+
+fn after<'a>(text: &'a str, marks: &[char]) -> Option<&'a str> {
+    marks.iter().try_fold(text, |text, &mark| text.trim_start().strip_prefix(mark)).map(str::trim_start)
+}
+
+/// Whether the text begins like `{"relation": [{`.
+fn is_grouped(text: &str) -> bool {
+    let first_value = after(text, &['{', '"']).and_then(|rest| after(rest.split_once('"')?.1, &[':', '[']));
+    first_value.is_some_and(|value| value.starts_with(['{', ']']))
+}
+
+fn is_object(line: &str) -> bool {
+    after(line, &['{']).is_some_and(|rest| rest.trim_start_matches('u').starts_with(['"', '\'']))
+}
+
+fn has_lin_columns(line: &str) -> bool {
+    line.trim_end().matches('\t').count() >= 4
+}
+
+fn of_objects(text: &str, lines: &[&str]) -> Format {
+    let first_record = lines.iter().find_map(|line| serde_json::from_str::<Map<String, Value>>(line).ok());
+    let is_flat = |record: &Map<String, Value>| {
+        record.len() > 2
+            && !record.contains_key("h")
+            && !record.values().any(|value| value.is_array() || value.is_object())
+    };
+    let has_sentence = |record: &Map<String, Value>| {
+        ["text", "sentence", "token", "tokens"].iter().any(|&key| record.contains_key(key))
+    };
+    match first_record {
+        Some(record) if is_flat(&record) => Format::Table,
+        Some(record) if has_sentence(&record) => Format::JsonLines,
+        _ if is_grouped(text) => Format::FewRel,
+        _ if lines[0] == "{" => Format::JsonArray,
+        _ => Format::JsonLines,
+    }
+}
+
+/// A file that looks like nothing else is taken for a table, whose reader then says which columns it misses.
+pub(super) fn format(start: &[u8]) -> Result<Format, &'static str> {
+    match start {
+        [b'P', b'A', b'R', b'1', next, ..] if next.is_ascii_control() => return Ok(Format::Parquet),
+        [b'P', b'K', 3, 4, ..] | [0xd0, 0xcf, 0x11, 0xe0, ..] => return Ok(Format::Table),
+        _ if start.iter().take(64).filter(|&&byte| byte == 0).count() > 1 => {
+            return Err("this is not text in UTF-8; unpack it if it is an archive, or save it as UTF-8");
+        }
+        _ => {}
+    }
+    let text = String::from_utf8_lossy(start);
+    let lines = text.split(['\n', '\r']).filter(|line| !is_blank(line.as_bytes()));
+    let lines: Vec<&str> = lines.map(|line| line.trim_matches(' ')).take(PROBE_LINES).collect();
+    let count = |test: fn(&str) -> bool| lines.iter().filter(|line| test(line)).count();
+    let probe = &start[..start.len().min(PROBE_BYTES)];
+    let has_tags = count(tagged::has_tags) > 0;
+    Ok(if lines.is_empty() {
+        Format::Lin
+    } else if after(&text, &['[']).is_some_and(|rest| rest.is_empty() || rest.starts_with(['{', ']'])) {
+        Format::JsonArray
+    } else if lines[0] == "{" || is_object(lines[0]) || 2 * count(is_object) >= lines.len() {
+        of_objects(&text, &lines)
+    } else if table::NAMED.has_header(probe) || (has_tags && table::TAGGED.has_header(probe)) {
+        Format::Table
+    } else if count(tagged::has_tags) > count(has_lin_columns) {
+        Format::Tagged
+    } else if count(has_lin_columns) > 0 {
+        Format::Lin
+    } else if count(lin::has_other_separator) > 0 {
+        Format::LinCsv
+    } else if count(|line| line.contains(lin::END)) > 0 {
+        Format::Lin
+    } else {
+        Format::Table
+    })
+}

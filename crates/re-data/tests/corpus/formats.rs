@@ -1,0 +1,120 @@
+use std::io::Write;
+
+use flate2::write::GzEncoder;
+use re_data::{Mention, limits};
+
+use crate::{assert_fails, read};
+
+const TEXT: &str = "Zoë Tor lives in Kesh .";
+const LIN: &str = "p1\tc1\tZoë Tor\tKesh\tlives_in\tZoë Tor lives in Kesh . ###END###\n";
+
+fn essence(mention: &Mention) -> (&str, [&str; 2], Vec<&str>) {
+    let names = [&mention.head, &mention.tail].map(|entity| &mention.text[entity.span.clone()]);
+    (&mention.text, names, mention.relations.iter().map(String::as_str).collect())
+}
+
+#[test]
+fn every_format_gives_the_same_mention() {
+    let tokens = r#"["Zoë", "Tor", "lives", "in", "Kesh", "."]"#;
+    let tagged = "<e1>Zoë Tor</e1> lives in <e2>Kesh</e2> .";
+    let opennre = format!(
+        r#"{{"text": "{TEXT}", "h": {{"pos": [0, 7], "id": 7}}, "t": {{"pos": [17, 21]}}, "relation": "lives_in"}}"#
+    );
+    for file in [
+        LIN.into(),
+        LIN.replace('\t', ";"),
+        format!("head_id\ttail_id\thead\ttail\trelation\tsentence\n{LIN}"),
+        format!("p1 c1 Zoë_Tor Kesh lives_in {TEXT} ###END###"),
+        format!("\"p1\"\t\"c1\"\t\"Zoë Tor\"\t\"Kesh\"\t\"lives_in\"\t\"{TEXT} ###END###\"\t\t\n\t\t\t\n"),
+        format!("[\n{opennre}\n]"),
+        format!("{{\"data\": [{opennre}]}}"),
+        opennre.replacen('{', "{\n", 1),
+        opennre.replace('"', "'").replace('ë', "\\xeb").replace("[0, 7]", "(0, 7), 'type': None"),
+        opennre,
+        format!(
+            r#"{{"token": {tokens}, "h": {{"name": "zoe", "pos": [0, 2]}}, "t": {{"pos": [4, 5]}}, "relation": "lives_in"}}"#
+        ),
+        format!(
+            r#"[{{"sentence": "{TEXT}", "head": {{"word": "zoë tor"}}, "tail": {{"word": "Kesh"}}, "relation": "lives_in"}}]"#
+        ),
+        format!(
+            r#"[{{"token": {tokens}, "subj_start": 0, "subj_end": 1, "obj_start": 4, "obj_end": 4, "relation": "lives_in"}}]"#
+        ),
+        format!(
+            r#"{{"none": [], "lives_in": [{{"tokens": {tokens}, "h": ["zoë tor", "Q1", [[0, 1]]], "t": ["kesh", "Q2", [[4]]]}}]}}"#
+        ),
+        format!(r#"{{"Sentence": "{TEXT}", "Head": "Zoë Tor", "Tail": "Kesh", "Label": "lives_in"}}"#),
+        format!(r#"{{"sentence": "{tagged}", "relation": "lives_in"}}"#),
+        format!("1\t\"{tagged}\"\nlives_in\nComment: a note\n\n"),
+        "1\t\" <e1> Zoë Tor </e1> lives in <e2> Kesh </e2> . \"\nlives_in\n\n\n".into(),
+        format!("lives_in\t{tagged}\n"),
+        "4\t[E1]Zoë Tor[/E1] lives in [E2]Kesh[/E2] .\tlives_in\n".into(),
+        format!("text,label\n{tagged},lives_in\n"),
+        format!("Our notes\n\nRelation;Subject;Object;Sentence\nlives_in;Zoë Tor;Kesh;{TEXT}\n;;;\n"),
+    ] {
+        let mut zipped = GzEncoder::new(Vec::new(), flate2::Compression::fast());
+        zipped.write_all(file.as_bytes()).unwrap();
+        let windows = format!("\u{feff}{}", file.replace('\n', "\r\n"));
+        let utf16 = windows.encode_utf16().flat_map(u16::to_le_bytes).collect();
+        for bytes in [file.clone().into_bytes(), zipped.finish().unwrap(), windows.into_bytes(), utf16] {
+            let mentions = read(bytes).unwrap_or_else(|error| panic!("{file}: {error}"));
+            assert_eq!(
+                mentions.iter().map(essence).collect::<Vec<_>>(),
+                [(TEXT, ["Zoë Tor", "Kesh"], vec!["lives_in"])],
+                "{file}"
+            );
+        }
+    }
+}
+
+#[test]
+fn names_are_found_where_they_most_likely_stand() {
+    for (head, tail, text, expected) in [
+        ("Kesh", "Ana", "Keshire , Anatole , Kesh , Ana", [20..24, 27..30]),
+        ("Kesh", "Ana", "Keshire had Ana in Kesh, once", [19..23, 12..15]),
+        ("Ana", "Ana", "Ana met Ana", [0..3, 8..11]),
+        ("Kesh", "Kesh College", "Kesh College is in Kesh", [19..23, 0..12]),
+        ("Kesh", "Kesh_College", "Keshire has Kesh_College", [12..16, 12..24]),
+        ("Kesh_Art_School", "Ana", "Ana of Kesh_Art School", [7..22, 0..3]),
+        ("Kesh, Vel", "ana", "Ana of Kesh , Vel", [7..17, 0..3]),
+    ] {
+        let mention = read(format!("a\tb\t{head}\t{tail}\tr\t{text}")).unwrap().remove(0);
+        assert_eq!([mention.head.span, mention.tail.span], expected, "{text}");
+    }
+}
+
+#[test]
+fn labels_may_be_several_or_none() {
+    let judged = r#"{"text": "a b", "h": {"pos": [0, 1]}, "t": {"pos": [2, 3]}, "relation": "x", "anno_relation_list": ["y", "z"]}"#;
+    assert_eq!(read(judged).unwrap()[0].relations, ["y", "z"]);
+    for file in [
+        LIN.replace("lives_in\t", "").repeat(2),
+        LIN.replace("lives_in", "").repeat(2),
+        "1\t\"<e1>a</e1> <e2>b</e2>\"\n".repeat(2),
+    ] {
+        assert_eq!(read(file).unwrap().iter().map(|mention| mention.relations.len()).collect::<Vec<_>>(), [0, 0]);
+    }
+}
+
+#[test]
+fn bad_rows_name_their_line_and_cause() {
+    let json = |head: &str| format!(r#"{{"text": "Zoë Tor lives in Kesh", "h": {head}, "t": {{"name": "Kesh"}}}}"#);
+    let good = json(r#""Tor""#);
+    for (file, phrases) in [
+        (format!("{LIN}\na\tb\tc\n"), ["line 3", "found 3"]),
+        (format!("{LIN}{}", LIN.replace("\tKesh\t", "\tVel\t")), ["line 2", "tail \"Vel\" is not in"]),
+        (format!("{good}\n{}", &good[..20]), ["line 2", "JSON is wrong"]),
+        (json(r#"{"pos": [9, 99]}"#), ["line 1", "characters 9..99 of 21"]),
+        (json(r#"{"name": "Tor", "pos": [5, 8]}"#), ["line 1", "not the head \"Tor\""]),
+        (json(r#""Tor", "heads": [2, 1, 0, 3, 3]"#), ["line 1", "loop"]),
+        (json(&format!("\"Tor\", \"x\": {}{}", "[".repeat(999), "]".repeat(999))), ["line 1", "levels deep"]),
+        (format!("[{good},\n{}]", json("\"Vel\"")), ["line 2", "record 2"]),
+        (format!("[{good},\n{good}"), ["line 2", "ends before"]),
+        ("1\t\"<e1>a</e1> <e2>b\"\nOther\n".into(), ["line 1", "</e2> 0 times"]),
+        ("sentence,head,relation\na b,a,r\n".into(), ["line 1", "no `tail`"]),
+        (format!("{LIN}{}", "a".repeat(limits::RECORD_BYTES + 1)), ["line 2", "16 MiB"]),
+    ] {
+        assert_fails(read(file), &phrases);
+    }
+    assert_fails(read([LIN.as_bytes(), b"a\tb\tc\td\tr\tc \xe9 d\n"].concat()), &["line 2", "UTF-8"]);
+}

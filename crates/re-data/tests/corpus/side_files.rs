@@ -1,0 +1,50 @@
+use re_data::{Corpus, read_entity_types, read_labels};
+
+use crate::{Folder, assert_fails};
+
+#[test]
+fn label_lists_put_na_first() {
+    for list in [
+        "born in 0\nNA 1\nOwns(e1,e2) 2\n",
+        "3\n2\tOwns(e1,e2)\n0\tOther\n1\tborn in\n",
+        "\u{feff}Our labels\r\nRelation,ID\r\nborn in,1\r\n,\r\n\"Owns(e1,e2)\",2\r\n",
+        "Label\nborn in\nOwns(e1,e2)\nno_relation",
+        r#"{"Owns(e1,e2)": 2, "None": 0, "born in": 1}"#,
+        r#"{"10": "Owns(e1,e2)", "9": "born in"}"#,
+        r#"["born in", "nil", "Owns(e1,e2)"]"#,
+    ] {
+        assert_eq!(
+            read_labels(Folder::new().file("labels", list), Some("NIL")).unwrap(),
+            ["NA", "born in", "Owns(e1,e2)"],
+            "{list}"
+        );
+    }
+    assert_fails(read_labels(Folder::new().file("labels", "a 0\nb\nc 2\n"), None), &["line 2", "no id"]);
+}
+
+#[test]
+fn entity_types_come_as_json_or_a_table() {
+    for file in [
+        r#"{"e1": ["city", "place"], "e2": "person", "e3": []}"#,
+        "e1\tcity\ne2\tperson\ne1\tplace\ne1\tcity\n",
+        "Type;Entity\r\ncity, place;e1\r\nperson;e2\r\n",
+    ] {
+        let types = read_entity_types(Folder::new().file("types", file)).unwrap();
+        assert_eq!(format!("{types:?}"), r#"{"e1": ["city", "place"], "e2": ["person"]}"#, "{file}");
+    }
+    assert_fails(read_entity_types(Folder::new().file("types", r#"{"e1": {"a": 1}}"#)), &["e1", "give a string"]);
+}
+
+#[test]
+fn splits_are_found_by_the_last_word_of_their_names() {
+    let folder = Folder::new();
+    assert_fails(Corpus::find(folder.path()), &["no training split"]);
+    let [train, valid, test, labels, ..] =
+        ["Wiki_Train.JSONL.gz", "dev.csv", "test.txt", "wiki_rel2id.json", "test_notes.tsv", "train.py", "._train.txt"]
+            .map(|name| folder.file(name, ""));
+    let expected = Corpus { train: train.clone(), valid: Some(valid), test: Some(test), labels: Some(labels) };
+    assert_eq!(Corpus::find(folder.path()).unwrap(), expected);
+    assert_eq!(Corpus::find(&train).unwrap(), Corpus { train, valid: None, test: None, labels: None });
+    folder.file("val.txt", "");
+    assert_fails(Corpus::find(folder.path()), &["dev.csv and val.txt"]);
+}
