@@ -7,7 +7,7 @@ use std::path::Path;
 use serde_json::{Map, Value};
 
 use crate::formats::json::strings;
-use crate::formats::names::quoted;
+use crate::formats::names::{composed, quoted};
 use crate::lines::read_side_file;
 use crate::tables::{Column, Header, Layout, TableReader};
 use crate::{Error, Result, corpus};
@@ -31,7 +31,7 @@ pub fn read_entity_types(path: impl AsRef<Path>) -> Result<EntityTypes> {
     let mut types = EntityTypes::new();
     let mut add = |entity: &str, kind: &str| {
         if !kind.is_empty() {
-            types.entry(entity.into()).or_default().push(kind.into());
+            types.entry(composed(entity).into()).or_default().push(composed(kind).into());
         }
     };
     let rows = match corpus::name_parts(path).1.as_str() {

@@ -1,12 +1,16 @@
 //! Label lists, and the names of "no relation".
 
+use std::borrow::Cow;
 use std::path::Path;
 
 use serde_json::Value;
 
 use crate::dataset::check_label_count;
-use crate::formats::names::quoted;
+use crate::formats::json::whole;
+use crate::formats::names::{composed, quoted};
+use crate::formats::whole_number;
 use crate::lines::{is_blank, read_side_file};
+use crate::tables::{Column, Header, Layout, TableReader};
 use crate::{Error, Lexicon, Result};
 
 /// The label of a pair that has no relation.
@@ -14,24 +18,33 @@ pub const NA: &str = "NA";
 
 const NA_NAMES: [&str; 8] = [NA, "N/A", "Other", "None", "no_relation", "no relation", "no-relation", "NoRelation"];
 
+const TABLE: Layout = Layout {
+    columns: &[
+        Column::required("label", &["relation", "labels", "relations", "relation name", "label name"]),
+        Column::optional("id", &["index", "relation id", "label id"]),
+    ],
+    header: Header::Required,
+};
+
 /// Whether `label` is one of the usual names of "no relation", or is `na`, in any letter case.
 pub fn is_na(label: &str, na: Option<&str>) -> bool {
     NA_NAMES.into_iter().chain(na).any(|name| name.eq_ignore_ascii_case(label))
 }
 
-pub(crate) fn canonical<'a>(label: &'a str, na: Option<&str>) -> &'a str {
-    if is_na(label, na) { NA } else { label }
+pub(crate) fn canonical<'a>(label: &'a str, na: Option<&str>) -> Cow<'a, str> {
+    if is_na(label, na) { NA.into() } else { composed(label) }
 }
 
 /// Reads a label list: [`NA`] first, whether or not the file has it, then the other labels in the order of their ids.
 ///
-/// The file is a JSON object between labels and ids, a JSON list, or text with a label on each line and, if it likes,
+/// The file is a JSON object between labels and ids, a JSON list, a table with a `label` column, or text with a label on each line and, if it likes,
 /// an id before or after it.
 pub fn read_labels(path: impl AsRef<Path>, na: Option<&str>) -> Result<Vec<String>> {
     let path = path.as_ref();
     let text = read_side_file(path)?;
     let mut entries = match text.trim_start().starts_with(['{', '[']) {
         true => from_json(&text).map_err(|problem| Error::file(path, problem))?,
+        false if TABLE.has_header(text.as_bytes()) => from_table(&text, path)?,
         false => from_text(&text, path)?,
     };
     if entries.is_empty() {
@@ -39,7 +52,7 @@ pub fn read_labels(path: impl AsRef<Path>, na: Option<&str>) -> Result<Vec<Strin
     }
     entries.sort_by_key(|&(id, _)| id);
     let labels: Lexicon =
-        [NA].into_iter().chain(entries.iter().map(|(_, label)| canonical(label.trim(), na))).collect();
+        [NA.into()].into_iter().chain(entries.iter().map(|(_, label)| canonical(label.trim(), na))).collect();
     check_label_count(labels.len()).map_err(|problem| Error::file(path, problem))?;
     Ok(labels.iter().map(String::from).collect())
 }
@@ -53,7 +66,7 @@ fn from_json(text: &str) -> Result<Vec<(i64, String)>, String> {
             _ => Vec::new(),
         };
     let entry = |(key, value): (String, Value)| {
-        let id = value.as_i64().or_else(|| value.as_str()?.parse().ok());
+        let id = whole(&value);
         match (id, key.parse(), value) {
             (Some(id), ..) => Ok((id, key)),
             (None, Ok(id), Value::String(label)) => Ok((id, label)),
@@ -61,6 +74,15 @@ fn from_json(text: &str) -> Result<Vec<(i64, String)>, String> {
         }
     };
     entries.into_iter().map(entry).collect()
+}
+
+fn from_table(text: &str, path: &Path) -> Result<Vec<(i64, String)>> {
+    let entries = TableReader::new(path, text.as_bytes(), TABLE)?.map(|row| {
+        let row = row?;
+        let wrong = || Error::line(path, row.line, format!("the id is {}; give a whole number", quoted(row.get(1))));
+        Ok((row.optional(1).map_or(Some(0), whole_number).ok_or_else(wrong)?, row.get(0).into()))
+    });
+    entries.collect()
 }
 
 fn unquoted(field: &str) -> &str {
@@ -73,7 +95,7 @@ fn is_separator(c: char) -> bool {
 }
 
 fn numbered(line: &str) -> Option<(i64, String)> {
-    let entry = |(id, label)| Some((unquoted(id).parse().ok()?, unquoted(label).into()));
+    let entry = |(id, label)| Some((whole_number(unquoted(id))?, unquoted(label).into()));
     let id_last = line.rsplit_once(is_separator).and_then(|(label, id)| entry((id, label)));
     id_last.or_else(|| entry(line.split_once(is_separator)?))
 }
@@ -84,9 +106,7 @@ fn from_text(text: &str, path: &Path) -> Result<Vec<(i64, String)>> {
     let lines: Vec<(u64, &str)> = lines.map(|(number, line)| (number, line.trim_matches(is_separator))).collect();
     let with_ids = lines.iter().filter(|(_, line)| numbered(line).is_some()).count();
     if 2 * with_ids < lines.len() {
-        let is_header = |line: &str| ["label", "labels", "relation", "relations"].contains(&&*line.to_lowercase());
-        let header = lines.iter().take(3).position(|(_, line)| is_header(unquoted(line)));
-        return Ok(lines[header.map_or(0, |at| at + 1)..].iter().map(|(_, line)| (0, unquoted(line).into())).collect());
+        return Ok(lines.iter().map(|(_, line)| (0, unquoted(line).into())).collect());
     }
     // Above the first id may stand a title, a header, or the count that OpenKE's lists begin with.
     let entries = lines.iter().skip_while(|(_, line)| numbered(line).is_none());

@@ -1,5 +1,6 @@
 //! One block of a file, tokenised with ids of its own.
 
+use crate::formats::names::composed;
 use crate::labels::canonical;
 use crate::tokenizer::Sentence;
 use crate::{Entity, Lexicon, Mention, Ragged, ReadCounts, ReadOptions, TokenSpan, Tokenizer};
@@ -66,7 +67,7 @@ impl<'a> Shard<'a> {
             _ => self.parents = None,
         }
         let na = self.options.na.as_deref();
-        self.labels.push(mention.relations.iter().map(|label| self.relations.intern(canonical(label, na))));
+        self.labels.push(mention.relations.iter().map(|label| self.relations.intern(&canonical(label, na))));
         let entities = [&mention.head, &mention.tail].map(|entity| self.entity(entity));
         self.records.push(Record { line, entities, spans: layout.entities });
         self.counts.records += 1;
@@ -77,7 +78,7 @@ impl<'a> Shard<'a> {
     }
 
     fn entity(&mut self, entity: &Entity) -> u32 {
-        let id = self.entities.intern(entity.key());
+        let id = self.entities.intern(&composed(entity.key()));
         if id as usize == self.entity_names.len() {
             self.entity_names.push(entity.name.clone());
             self.typed.push(false);

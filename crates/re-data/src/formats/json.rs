@@ -9,7 +9,7 @@ use serde_json::value::RawValue;
 
 use super::json_array::Nesting;
 use super::names::{ROLES, character_span, place_by_name, quoted};
-use super::{filled, python, tagged};
+use super::{filled, python, tagged, whole_number};
 use crate::{Entity, Mention, limits};
 
 #[derive(Deserialize)]
@@ -27,12 +27,12 @@ struct Record<'a> {
     label: Option<Value>,
     anno_relation_list: Option<Value>,
     #[serde(alias = "stanford_head")]
-    heads: Option<Vec<Value>>,
-    subj_start: Option<usize>,
-    subj_end: Option<usize>,
+    heads: Option<Vec<Offset>>,
+    subj_start: Option<Offset>,
+    subj_end: Option<Offset>,
     subj_type: Option<Value>,
-    obj_start: Option<usize>,
-    obj_end: Option<usize>,
+    obj_start: Option<Offset>,
+    obj_end: Option<Offset>,
     obj_type: Option<Value>,
 }
 
@@ -42,7 +42,7 @@ struct Argument {
     id: Option<Value>,
     #[serde(alias = "word")]
     name: Option<Value>,
-    pos: Option<[usize; 2]>,
+    pos: Option<[Offset; 2]>,
     #[serde(rename = "type")]
     kind: Option<Value>,
 }
@@ -60,6 +60,27 @@ pub(crate) fn scalar(value: Option<Value>, field: &str) -> Result<Option<String>
         Some(Value::String(text)) => Ok(filled(&text)),
         Some(Value::Number(number)) => Ok(Some(number.to_string())),
         Some(other) => Err(format!("the {field} is {}; give a string", quoted(&other.to_string()))),
+    }
+}
+
+/// A whole number, whether it is written as `7`, `7.0` or `"7"`.
+pub(crate) fn whole<T: TryFrom<i64> + std::str::FromStr>(value: &Value) -> Option<T> {
+    match value {
+        Value::String(text) => whole_number(text.trim()),
+        _ => value.as_i64().map_or_else(|| whole_number(&value.to_string()), |number| number.try_into().ok()),
+    }
+}
+
+/// A place in a sentence.
+#[derive(Clone, Copy, Deserialize)]
+#[serde(try_from = "Value")]
+struct Offset(usize);
+
+impl TryFrom<Value> for Offset {
+    type Error = String;
+
+    fn try_from(value: Value) -> Result<Self, String> {
+        whole(&value).map(Self).ok_or_else(|| format!("{value} is not a whole number from 0"))
     }
 }
 
@@ -81,7 +102,7 @@ impl Argument {
             b'[' => {
                 let (name, id, places): (_, _, Vec<Vec<usize>>) = serde_json::from_str(raw.get())?;
                 let pos = places.first().and_then(|tokens| Some([*tokens.first()?, tokens.last()?.saturating_add(1)]));
-                Self { id, name, pos, kind: None }
+                Self { id, name, pos: pos.map(|pos| pos.map(Offset)), kind: None }
             }
             _ => serde_json::from_str(raw.get())?,
         })
@@ -89,7 +110,7 @@ impl Argument {
 
     fn of(
         raw: Option<&RawValue>,
-        tacred: (Option<usize>, Option<usize>, Option<Value>),
+        tacred: (Option<Offset>, Option<Offset>, Option<Value>),
         role: &str,
     ) -> Result<Self, String> {
         match (raw, tacred) {
@@ -97,7 +118,7 @@ impl Argument {
                 format!(r#"the {role} is wrong ({}); write it as {{"name": "Oslo", "pos": [0, 4]}}"#, cause(&error))
             }),
             (None, (Some(first), Some(last), kind)) => {
-                Ok(Self { pos: Some([first, last.saturating_add(1)]), kind, ..Self::default() })
+                Ok(Self { pos: Some([first, Offset(last.0.saturating_add(1))]), kind, ..Self::default() })
             }
             _ => Err(format!(r#"the record has no {role}; give it as "{}""#, &role[..1])),
         }
@@ -130,7 +151,12 @@ impl Text {
         Self { tokens: Some(tokens.iter().map(add).collect()), text }
     }
 
-    fn span(&self, [start, end]: [usize; 2], name: Option<&str>, role: &str) -> Result<Range<usize>, String> {
+    fn span(
+        &self,
+        [Offset(start), Offset(end)]: [Offset; 2],
+        name: Option<&str>,
+        role: &str,
+    ) -> Result<Range<usize>, String> {
         match &self.tokens {
             Some(tokens) => match tokens.get(start..end) {
                 Some(own @ [first, ..]) => Ok(first.start..own[own.len() - 1].end),
@@ -154,12 +180,8 @@ pub(super) fn parse(record: &str) -> Result<Mention, String> {
     let record: Record = serde_json::from_str(&record).map_err(|error| {
         format!("the JSON is wrong at column {} ({}); correct the record", error.column(), cause(&error))
     })?;
-    let parent = |parent: &Value| {
-        let number =
-            parent.as_u64().and_then(|number| number.try_into().ok()).or_else(|| parent.as_str()?.parse().ok());
-        number.ok_or_else(|| format!("the parse holds {}; give whole numbers from 0", quoted(&parent.to_string())))
-    };
-    let parse = record.heads.map(|parents| parents.iter().map(parent).collect::<Result<Vec<u32>, _>>()).transpose()?;
+    let parent = |Offset(parent)| u32::try_from(parent).unwrap_or(u32::MAX);
+    let parse: Option<Vec<_>> = record.heads.map(|parents| parents.into_iter().map(parent).collect());
     let sentence = match (record.token, record.text.or(record.sentence)) {
         (_, Some(text)) if record.subj_start.is_none() => Text { text, tokens: None },
         (Some(tokens), _) => Text::of_tokens(&tokens, parse.is_some()),

@@ -24,6 +24,11 @@ fn filled(field: &str) -> Option<String> {
     Some(field.trim()).filter(|field| !field.is_empty()).map(String::from)
 }
 
+/// A whole number, which pandas writes with `.0` once its column has had an empty cell.
+pub(crate) fn whole_number<T: std::str::FromStr>(field: &str) -> Option<T> {
+    field.strip_suffix(".0").unwrap_or(field).parse().ok()
+}
+
 /// Checks all that the tokeniser relies on.
 fn check_mention(mention: &Mention) -> Result<(), String> {
     for (entity, role) in [&mention.head, &mention.tail].into_iter().zip(names::ROLES) {

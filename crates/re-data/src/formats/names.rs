@@ -1,8 +1,10 @@
 //! Finding two entities in a sentence, by their names or by character offsets.
 
+use std::borrow::Cow;
 use std::ops::Range;
 
 use memchr::memmem;
+use unicode_normalization::UnicodeNormalization;
 
 use crate::Entity;
 use crate::tokenizer::is_spaceless;
@@ -22,14 +24,19 @@ fn overlap(a: &Range<usize>, b: &Range<usize>) -> bool {
     a.start < b.end && b.start < a.end
 }
 
-/// The characters that matter in a name, each with its place: no spaces, no `_`, no letter case.
+/// The characters that matter in a name, each with its place: no spaces, no `_`, no letter case, accents apart.
 fn essentials(text: &str) -> impl Iterator<Item = (usize, char)> {
     let kept = text.char_indices().filter(|&(_, c)| c != '_' && !c.is_whitespace());
-    kept.flat_map(|(at, c)| c.to_lowercase().map(move |lower| (at, lower)))
+    kept.flat_map(|(at, c)| c.to_lowercase().nfd().map(move |lower| (at, lower)))
+}
+
+/// The text with each accent composed with its letter, as most systems store it and some do not.
+pub(crate) fn composed(text: &str) -> Cow<'_, str> {
+    if text.is_ascii() { text.into() } else { text.nfc().collect() }
 }
 
 /// Whether two names differ in nothing but spaces, `_` and letter case.
-fn same_name(a: &str, b: &str) -> bool {
+pub(crate) fn same_name(a: &str, b: &str) -> bool {
     a == b || essentials(a).map(|(_, c)| c).eq(essentials(b).map(|(_, c)| c))
 }
 

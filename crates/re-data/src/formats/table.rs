@@ -6,7 +6,7 @@ use std::path::Path;
 use super::names::{ROLES, character_span, place_by_name, quoted};
 use super::opennre::characters;
 use super::source::{Parsed, Record};
-use super::{Format, filled, lin, tagged};
+use super::{Format, filled, lin, tagged, whole_number};
 use crate::lines::ShortLines;
 use crate::tables::{Column, Header, Layout, Row, Table, TableReader};
 use crate::{Entity, Error, Mention, Result};
@@ -67,9 +67,7 @@ const LIN: Layout = Layout {
 };
 
 fn number<T: std::str::FromStr>(cell: &str, column: &str) -> Result<T, String> {
-    // A column with an empty cell comes back from pandas as floats.
-    let whole = cell.strip_suffix(".0").unwrap_or(cell);
-    whole.parse().map_err(|_| format!("the {column} is {}; give a whole number from 0", quoted(cell)))
+    whole_number(cell).ok_or_else(|| format!("the {column} is {}; give a whole number from 0", quoted(cell)))
 }
 
 fn parse(row: &Row) -> Parsed {

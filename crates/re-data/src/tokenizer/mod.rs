@@ -11,6 +11,7 @@ use serde::{Deserialize, Serialize};
 pub(crate) use self::parents::check_parse;
 use self::split::{Form, Piece, Splitter, Underscore};
 pub(crate) use self::split::{is_letter, is_spaceless, keeps_full_stop};
+use crate::formats::names::composed;
 use crate::{Error, Mention, Result, limits};
 
 /// What becomes of punctuation that is stuck to a word.
@@ -132,7 +133,8 @@ impl Tokenizer {
         match piece.form {
             Form::Fixed(spelling) => word.push_str(spelling),
             Form::Unusual => {
-                let cased = if self.lowercase { source.to_lowercase() } else { source.into() };
+                let source = composed(source);
+                let cased = if self.lowercase { source.to_lowercase().into() } else { source };
                 match self.punctuation {
                     Punctuation::Keep => word.push_str(&cased),
                     Punctuation::Split => word.push_str(&cased.replace('’', "'").replace("\\/", "/")),

@@ -30,6 +30,7 @@ fn every_format_gives_the_same_mention() {
         format!("{{\"data\": [{opennre}]}}"),
         opennre.replacen('{', "{\n", 1),
         opennre.replace('"', "'").replace('ë', "\\xeb").replace("[0, 7]", "(0, 7), 'type': None"),
+        opennre.replace("[0, 7]", "[\"0\", 7.0]"),
         opennre,
         format!(
             r#"{{"token": {tokens}, "h": {{"name": "zoe", "pos": [0, 2]}}, "t": {{"pos": [4, 5]}}, "relation": "lives_in"}}"#
@@ -72,6 +73,7 @@ fn names_are_found_where_they_most_likely_stand() {
     for (head, tail, text, expected) in [
         ("Kesh", "Ana", "Keshire , Anatole , Kesh , Ana", [20..24, 27..30]),
         ("Kesh", "Ana", "Keshire had Ana in Kesh, once", [19..23, 12..15]),
+        ("Zoë", "Ana", "Ana met Zoe\u{308}", [8..13, 0..3]),
         ("Ana", "Ana", "Ana met Ana", [0..3, 8..11]),
         ("Kesh", "Kesh College", "Kesh College is in Kesh", [19..23, 0..12]),
         ("Kesh", "Kesh_College", "Keshire has Kesh_College", [12..16, 12..24]),

@@ -8,6 +8,7 @@ fn label_lists_put_na_first() {
         "born in 0\nNA 1\nOwns(e1,e2) 2\n",
         "3\n2\tOwns(e1,e2)\n0\tOther\n1\tborn in\n",
         "\u{feff}Our labels\r\nRelation,ID\r\nborn in,1\r\n,\r\n\"Owns(e1,e2)\",2\r\n",
+        "id,label,remarks\n2.0,\"Owns(e1,e2)\",new\n1.0,born in,\n",
         "Label\nborn in\nOwns(e1,e2)\nno_relation",
         r#"{"Owns(e1,e2)": 2, "None": 0, "born in": 1}"#,
         r#"{"10": "Owns(e1,e2)", "9": "born in"}"#,

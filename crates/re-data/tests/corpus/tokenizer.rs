@@ -30,6 +30,7 @@ fn raw_and_pretokenised_text_agree() {
         ("$1,200.50, or 3/4 at 9:30", "$ 1,200.50 , or 3\\/4 at 9:30", "$ 1,200.50 , or 3/4 at 9:30"),
         ("a U.S.-made A&B co-op's", "a u.s.-made a&b co-op 's", "a u.s.-made a&b co-op 's"),
         ("ÉCOLE\u{a0}d'Été!", "école d'été !", "école d'été !"),
+        ("Zoe\u{308}", "zoë", "zoë"),
         ("他在Oslo工作。", "他 在 oslo 工 作 。", "他 在 oslo 工 作 。"),
     ] {
         assert_eq!([words(raw), words(pretokenised)], [expected; 2]);
