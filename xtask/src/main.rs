@@ -1,5 +1,6 @@
 //! Chores of the project: `cargo xtask --help`.
 
+mod label_speed;
 mod sample;
 
 use std::error::Error;
@@ -12,6 +13,12 @@ use clap::Parser;
 #[derive(Parser)]
 #[command(name = "cargo xtask")]
 enum Task {
+    /// Time labelling with a million names.
+    LabelSpeed {
+        /// The sizes of the text, in megabytes.
+        #[arg(default_values_t = [100, 1000])]
+        megabytes: Vec<usize>,
+    },
     /// Write the synthetic sample again.
     Sample {
         /// Where to write it [default: datasets/sample].
@@ -25,6 +32,7 @@ fn workspace() -> &'static Path {
 
 fn run(task: Task) -> Result<(), Box<dyn Error>> {
     match task {
+        Task::LabelSpeed { megabytes } => label_speed::run(&megabytes),
         Task::Sample { folder } => Ok(sample::write(&folder.unwrap_or_else(|| workspace().join("datasets/sample")))?),
     }
 }

@@ -34,7 +34,7 @@ const TYPES: Layout = Layout {
 
 /// What a name stands for.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Meaning {
+enum Meaning {
     One(u32),
     Several,
 }
@@ -56,8 +56,8 @@ pub struct Entities {
     names: Lexicon,
     /// Each listed name or alias, with its entity.
     namings: Vec<(u32, u32)>,
-    /// The listed names, by fingerprint.
-    listed: HashMap<u64, Meaning>,
+    /// The listed names and the keys that serve as names, by fingerprint.
+    by_name: HashMap<u64, Meaning>,
 }
 
 impl Entities {
@@ -80,11 +80,11 @@ impl Entities {
     pub fn add(&mut self, name: &str, id: Option<&str>, kind: Option<&str>) -> Result<u32> {
         check_name(name)?;
         let print = fingerprint(name, LetterCase::Exact);
-        let entity = match (id, self.listed.get(&print)) {
+        let entity = match (id, self.by_name.get(&print)) {
             (None, Some(&Meaning::One(entity))) => entity,
             _ => self.intern(id.unwrap_or(name)),
         };
-        let meaning = self.listed.entry(print).or_insert(Meaning::One(entity));
+        let meaning = self.by_name.entry(print).or_insert(Meaning::One(entity));
         if *meaning != Meaning::One(entity) {
             *meaning = Meaning::Several;
         }
@@ -137,29 +137,42 @@ impl Entities {
         entity
     }
 
-    fn meaning(&self, id_or_name: &str) -> Option<Meaning> {
-        match self.keys.id(id_or_name) {
-            Some(entity) => Some(Meaning::One(entity)),
-            None if self.listed.is_empty() => None,
-            None => self.listed.get(&fingerprint(id_or_name, LetterCase::Exact)).copied(),
+    /// What a name with this fingerprint stands for. An id is never taken for another spelling of an id.
+    fn meaning(&self, name: &str, print: u64) -> Option<Meaning> {
+        match *self.by_name.get(&print)? {
+            Meaning::One(entity) if is_id(name) && self.details[entity as usize].name.is_none() => None,
+            meaning => Some(meaning),
         }
     }
 
-    /// The entity that has this key, or else the only one that was listed under this name.
+    /// The entity that has this key, or else the only one that has this name, however it is spaced.
     pub fn find(&self, id_or_name: &str) -> Option<u32> {
-        match self.meaning(id_or_name)? {
-            Meaning::One(entity) => Some(entity),
-            Meaning::Several => None,
-        }
+        self.keys.id(id_or_name).or_else(|| {
+            match self.meaning(id_or_name, fingerprint(id_or_name, LetterCase::Exact))? {
+                Meaning::One(entity) => Some(entity),
+                Meaning::Several => None,
+            }
+        })
     }
 
     pub(crate) fn find_or_add(&mut self, id_or_name: &str) -> Result<u32> {
-        match self.meaning(id_or_name) {
+        if let Some(entity) = self.keys.id(id_or_name) {
+            return Ok(entity);
+        }
+        check_name(id_or_name)?;
+        let print = fingerprint(id_or_name, LetterCase::Exact);
+        match self.meaning(id_or_name, print) {
             Some(Meaning::One(entity)) => Ok(entity),
             Some(Meaning::Several) => {
                 Err(Error::Value(format!("several entities are named {}; give the id instead", quoted(id_or_name))))
             }
-            None => check_name(id_or_name).map(|()| self.intern(id_or_name)),
+            None => {
+                let entity = self.intern(id_or_name);
+                if !is_id(id_or_name) {
+                    self.by_name.insert(print, Meaning::One(entity));
+                }
+                Ok(entity)
+            }
         }
     }
 
@@ -201,6 +214,11 @@ impl Entities {
         });
         self.namings.iter().map(|&(name, entity)| (self.names.word(name), entity)).chain(keys)
     }
+}
+
+/// Whether a `_` in `key` stands for something other than a space, as in Freebase's `m.04_`, which is not `m.04`.
+fn is_id(key: &str) -> bool {
+    key.contains('_') && key.split('_').any(|part| part.is_empty() || part.ends_with('.'))
 }
 
 fn check_name(name: &str) -> Result<()> {

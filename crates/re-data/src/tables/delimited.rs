@@ -47,7 +47,8 @@ impl<R: Read> Records<R> {
     fn advance(&mut self) -> std::io::Result<Option<u64>> {
         while self.reader.read_byte_record(&mut self.record)? {
             let bytes = self.record.as_slice();
-            if !bytes.trim_ascii().is_empty() && bytes != [0xfe] {
+            // A table pasted from Markdown may still have its fence.
+            if !matches!(bytes.trim_ascii(), b"" | b"\xfe" | b"```" | b"```csv" | b"```tsv") {
                 let breaks = memchr_iter(b'\n', bytes).count() as u64 + u64::from(!self.is_unclosed());
                 let end = self.reader.position();
                 return Ok(Some(end.line().saturating_sub(breaks).max(end.record())));

@@ -10,6 +10,19 @@ use serde_json::value::RawValue;
 use super::read::Rows;
 use super::{Layout, Row};
 use crate::Error;
+use crate::corpus::name_parts;
+use crate::formats::json::cause;
+
+/// Whether a file is JSON Lines, by its first bytes or its name. One JSON array is refused.
+pub(crate) fn is_json_lines(path: &Path, start: &[u8]) -> crate::Result<bool> {
+    match start.trim_ascii_start() {
+        [b'[', rest @ ..] if rest.trim_ascii_start().starts_with(b"{") => {
+            Err(Error::file(path, "this is one JSON array; give one object a line (jq -c '.[]')"))
+        }
+        [b'{', rest @ ..] if rest.trim_ascii_start().starts_with(b"\"") => Ok(true),
+        _ => Ok(["json", "jsonl", "ndjson"].contains(&&*name_parts(path).1)),
+    }
+}
 
 pub(super) fn rows<'a>(path: &Path, source: impl BufRead + Send + 'a, layout: Layout) -> Rows<'a> {
     let path = path.to_owned();
@@ -21,14 +34,14 @@ pub(super) fn rows<'a>(path: &Path, source: impl BufRead + Send + 'a, layout: La
 }
 
 fn row(bytes: &[u8], line: u64, layout: Layout) -> Result<Row, String> {
-    let object: BTreeMap<String, &RawValue> =
-        serde_json::from_slice(bytes).map_err(|cause| format!("{cause}; give one JSON object a line, in UTF-8"))?;
+    let object: BTreeMap<String, &RawValue> = serde_json::from_slice(bytes)
+        .map_err(|error| format!("{}; give one JSON object a line, in UTF-8", cause(&error)))?;
     let (keys, values): (Vec<_>, Vec<_>) = object.into_iter().unzip();
     let cell = |place: Option<usize>| -> Result<Cow<str>, String> {
         let Some(place) = place else { return Ok("".into()) };
         let json = values[place].get();
         match json.as_bytes()[0] {
-            b'"' => serde_json::from_str::<String>(json).map(Cow::from).map_err(|cause| cause.to_string()),
+            b'"' => serde_json::from_str::<String>(json).map(Cow::from).map_err(|error| cause(&error)),
             b'[' | b'{' => Err(format!("`{}` holds a list or an object; give one value a row", keys[place])),
             b'n' => Ok("".into()),
             // A number keeps its spelling.

@@ -25,6 +25,7 @@ mod parquet;
 mod read;
 mod write;
 
+pub(crate) use json_lines::is_json_lines;
 pub use layout::{Column, Header, Layout};
 pub use read::{Row, TableReader};
 pub use write::{Table, TableFormat};

@@ -33,6 +33,10 @@ fn unreadable(cause: impl std::fmt::Display) -> String {
 
 fn text_columns(bytes: Vec<u8>, layout: Layout) -> Result<Vec<Option<StringChunked>>, String> {
     let mut reader = ParquetReader::new(Cursor::new(bytes));
+    // Without the writer's Arrow schema, a categorical column is the plain text that the file stores.
+    let mut metadata = reader.get_metadata().map_err(unreadable)?.as_ref().clone();
+    metadata.key_value_metadata = None;
+    reader.set_metadata(metadata.into());
     let names: Vec<String> = reader.schema().map_err(unreadable)?.iter_names().map(|name| name.to_string()).collect();
     let places = layout.all_places(&names)?;
     let wanted = places.iter().flatten().map(|&place| names[place].clone()).collect();

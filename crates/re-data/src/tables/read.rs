@@ -73,10 +73,7 @@ impl<'a> TableReader<'a> {
             [b'P', b'K', 3, 4, ..] | [0xd0, 0xcf, 0x11, 0xe0, ..] => {
                 return Err(Error::file(path, "this is a workbook or a zip archive; save the table as CSV (UTF-8)"));
             }
-            [b'[', rest @ ..] if rest.trim_ascii_start().starts_with(b"{") => {
-                return Err(Error::file(path, "this is one JSON array; give one object a line (jq -c '.[]')"));
-            }
-            [b'{', rest @ ..] if rest.trim_ascii_start().starts_with(b"\"") => json_lines::rows(path, whole, layout),
+            _ if json_lines::is_json_lines(path, &probe)? => json_lines::rows(path, whole, layout),
             _ => delimited::rows(path, &probe, whole, layout)?,
         };
         Ok(Self { path: path.into(), layout, rows })

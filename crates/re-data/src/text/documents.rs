@@ -8,7 +8,7 @@ use walkdir::WalkDir;
 use super::splitting::{Sentences, late_end};
 use crate::corpus::name_parts;
 use crate::lines::{BLOCK_BYTES, LineBlocks, Lines, NOT_UTF8, read_more};
-use crate::tables::{Column, Header, Layout, TableReader};
+use crate::tables::{Column, Header, Layout, TableReader, is_json_lines};
 use crate::{Error, Result, files};
 
 /// What is read from a folder. Tables are not, as the knowledge base often lies beside the text.
@@ -142,20 +142,12 @@ pub(super) fn row_id(path: &Path, line: u64) -> String {
 }
 
 fn open(path: &Path) -> Result<Reader> {
-    let extension = name_parts(path).1;
-    if TABLE_EXTENSIONS.contains(&&*extension) {
+    if TABLE_EXTENSIONS.contains(&&*name_parts(path).1) {
         return Ok(Reader::Table(TableReader::open(path, TABLE)?));
     }
     let (mut source, mut start) = (files::open_text(path)?, Vec::new());
     source.by_ref().take(4096).read_to_end(&mut start).map_err(Error::io(path))?;
-    let is_json = match start.trim_ascii_start() {
-        [b'[', rest @ ..] if rest.trim_ascii_start().starts_with(b"{") => {
-            return Err(Error::file(path, "this is one JSON array; give one object a line (jq -c '.[]')"));
-        }
-        [b'{', rest @ ..] if rest.trim_ascii_start().starts_with(b"\"") => true,
-        _ => ["json", "jsonl", "ndjson"].contains(&&*extension),
-    };
-    Ok(match is_json {
+    Ok(match is_json_lines(path, &start)? {
         true => Reader::Records(LineBlocks::new(path, start, Box::new(source))),
         false => Reader::Plain(PlainText { source, pending: start, characters: 0, line: 1 }),
     })

@@ -1,7 +1,7 @@
 //! Finding names in text: leftmost, then longest, and only as whole words.
 //!
 //! The names form a trie of [units](super::units), kept as one hash table of the fingerprints of their prefixes. Most
-//! words cost one look-up. An automaton over bytes takes far longer to build for a million names, and its longest
+//! words cost one look-up. An automaton over bytes takes several times as long to build, and its longest
 //! match may end inside a word and hide a shorter one that does not.
 
 use std::ops::Range;

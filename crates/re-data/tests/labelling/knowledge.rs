@@ -18,6 +18,15 @@ fn facts_are_known_by_id_and_by_name() {
 }
 
 #[test]
+fn one_name_is_one_entity_however_it_is_spaced() {
+    let folder = tempfile::tempdir().unwrap();
+    let facts = "```csv\nAl Lee,born,New_Ulm\nAl\u{a0}Lee,lives,New  Ulm\nm.04,near,m.04_\n```\n";
+    let kb = KnowledgeBase::read(file(&folder, "kb.csv", facts), Entities::default()).unwrap();
+    assert_eq!(kb.entities().len(), 4);
+    assert!(kb.contains("Al Lee", "lives", "New Ulm") && !kb.contains("m.04_", "near", "m.04"));
+}
+
+#[test]
 fn what_is_ambiguous_or_empty_is_refused() {
     let folder = tempfile::tempdir().unwrap();
     let mut entities = Entities::read(file(&folder, "entities.tsv", "Ulm\t1\nUlm\t2\n")).unwrap();
