@@ -173,7 +173,9 @@ impl Shape {
 
     fn without_header(path: &Path, probe: &[u8], readings: &[Reading], layout: &Layout) -> Result<Self> {
         let least = layout.required_count().max(2);
-        let most_regular = readings.iter().min_by_key(|reading| Reverse(reading.rows_of_width(least..)));
+        let full = layout.columns.len();
+        let regularity = |reading: &Reading| (reading.rows_of_width(least..), reading.rows_of_width(full..=full));
+        let most_regular = readings.iter().min_by_key(|reading| Reverse(regularity(reading)));
         let mut reading = most_regular.expect("there is always a separator to try");
         // Names hold commas, so a list is split only at tabs, or where the file calls itself CSV and is regular.
         let list;

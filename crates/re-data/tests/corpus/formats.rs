@@ -69,6 +69,11 @@ fn every_format_gives_the_same_mention() {
 }
 
 #[test]
+fn commas_in_a_sentence_are_not_taken_for_the_separator() {
+    assert_eq!(read("1;2;a;b;r;a , c , d , b ###END###\n").unwrap()[0].text, "a , c , d , b");
+}
+
+#[test]
 fn names_are_found_where_they_most_likely_stand() {
     for (head, tail, text, expected) in [
         ("Kesh", "Ana", "Keshire , Anatole , Kesh , Ana", [20..24, 27..30]),
