@@ -68,7 +68,6 @@ fn has_lin_columns(line: &str) -> bool {
 }
 
 fn of_objects(text: &str, lines: &[&str]) -> Format {
-    let first_record = lines.iter().find_map(|line| serde_json::from_str::<Map<String, Value>>(line).ok());
     let is_flat = |record: &Map<String, Value>| {
         record.len() > 2
             && !record.contains_key("h")
@@ -77,11 +76,12 @@ fn of_objects(text: &str, lines: &[&str]) -> Format {
     let has_sentence = |record: &Map<String, Value>| {
         ["text", "sentence", "token", "tokens"].iter().any(|&key| record.contains_key(key))
     };
-    match first_record {
-        Some(record) if is_flat(&record) => Format::Table,
-        Some(record) if has_sentence(&record) => Format::JsonLines,
+    let record = |line: &&str| serde_json::from_str::<Map<String, Value>>(line).ok();
+    match record(&lines[0]) {
+        Some(first) if has_sentence(&first) && !is_flat(&first) => Format::JsonLines,
         _ if is_grouped(text) => Format::FewRel,
         _ if lines[0] == "{" => Format::JsonArray,
+        _ if lines.iter().find_map(record).is_some_and(|first| is_flat(&first)) => Format::Table,
         _ => Format::JsonLines,
     }
 }

@@ -27,7 +27,7 @@ fn every_format_gives_the_same_mention() {
         format!("p1 c1 Zoë_Tor Kesh lives_in {TEXT} ###END###"),
         format!("\"p1\"\t\"c1\"\t\"Zoë Tor\"\t\"Kesh\"\t\"lives_in\"\t\"{TEXT} ###END###\"\t\t\n\t\t\t\n"),
         format!("[\n{opennre}\n]"),
-        format!("{{\"data\": [{opennre}]}}"),
+        format!("{{\"data\": [\n{opennre}\n]}}"),
         opennre.replacen('{', "{\n", 1),
         opennre.replace('"', "'").replace('ë', "\\xeb").replace("[0, 7]", "(0, 7), 'type': None"),
         opennre.replace("[0, 7]", "[\"0\", 7.0]"),
