@@ -18,6 +18,8 @@
 mod autodiff;
 mod backend;
 mod cpu;
+#[cfg(feature = "gpu")]
+pub mod gpu;
 mod layout;
 mod ops;
 

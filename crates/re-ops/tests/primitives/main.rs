@@ -2,7 +2,11 @@
 
 mod adam;
 mod cases;
+#[cfg(feature = "wgpu")]
+mod gpu;
 mod harness;
+#[cfg(feature = "wgpu")]
+mod trace;
 
 use burn::backend::Flex;
 

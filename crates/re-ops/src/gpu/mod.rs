@@ -1,0 +1,202 @@
+//! CubeCL kernels for CUDA, Vulkan and Metal, and the devices that they can run on.
+//!
+//! No kernel uses atomics or plane operations. Each value has one writer and each sum a fixed order, so a run repeats,
+//! and every adapter can run it. Sizes are run-time arguments, so a new shape compiles nothing.
+
+// The kernel language has no `div_ceil`, and a compile-time condition cannot share an `if` with a run-time one.
+#![allow(clippy::manual_div_ceil, clippy::collapsible_if)]
+
+mod adam;
+mod attend;
+pub mod devices;
+mod fusion;
+mod join;
+mod launch;
+mod linear;
+mod loss;
+mod matrix;
+mod max_pool;
+mod pointwise;
+mod recurrent;
+mod reduce;
+mod true_set;
+
+pub use cubecl;
+
+use burn::tensor::{DType, Shape, TensorMetadata};
+use burn_cubecl::kernel::into_contiguous;
+use burn_cubecl::ops::numeric::add;
+use burn_cubecl::tensor::CubeTensor;
+use burn_cubecl::{BoolElement, CubeBackend, CubeRuntime, FloatElement, IntElement};
+
+use self::launch::Gpu;
+use self::linear::Layer;
+use self::matrix::View;
+use self::recurrent::Recurrence;
+use crate::{Activation, CrossEntropy, Link, Op, OpsBackend, Recorded, Update};
+
+/// A weight with both sides this long goes to Burn's own product, which can use tensor cores.
+const LARGE_WEIGHT: usize = 512;
+
+fn all_f32(tensors: &[impl TensorMetadata]) -> bool {
+    tensors.iter().all(|tensor| tensor.dtype() == DType::F32)
+}
+
+/// Fusion has to know this before it runs anything.
+fn has_kernel(op: &Op, inputs: &[impl TensorMetadata]) -> bool {
+    all_f32(inputs)
+        && match op {
+            Op::Linear { .. } => inputs[1].shape().iter().any(|&side| side < LARGE_WEIGHT),
+            Op::Recurrent { .. } => inputs[1].shape()[1] <= recurrent::MAX_HIDDEN,
+            Op::Gelu | Op::LayerNorm { .. } | Op::SelfAttention { .. } => false,
+            _ => true,
+        }
+}
+
+fn views<R: CubeRuntime>(tensors: &[CubeTensor<R>]) -> Vec<View> {
+    tensors.iter().map(View::of).collect()
+}
+
+fn plain(link: Link) -> CrossEntropy {
+    CrossEntropy { link, discriminative: 0.0 }
+}
+
+fn forward<R: CubeRuntime>(op: &Op, inputs: &[CubeTensor<R>], shapes: &[Shape]) -> Vec<CubeTensor<R>> {
+    let gpu = Gpu::of(&inputs[0]);
+    let outputs: Vec<_> = shapes.iter().map(|shape| gpu.empty(shape.clone())).collect();
+    let (x, y) = (views(inputs), views(&outputs));
+    let absent = x[0].absent();
+    match *op {
+        Op::Join(ref lookups) => gpu.join(lookups, &x, &y[0]),
+        Op::Linear { bias, residual, activation } => {
+            let (bias, residual) =
+                (if bias { &x[2] } else { &absent }, if residual { &x[x.len() - 1] } else { &absent });
+            gpu.linear([&x[0], &x[1], bias, residual], activation, &y[0]);
+        }
+        Op::Activate(activation) => gpu.activate(activation, &x[0], &y[0]),
+        Op::Attend { ref segments, scale } => gpu.attend(segments, scale, &x, &y),
+        Op::TopK { ref segments, k } => gpu.top_k(segments, k, &x[0], &y[0]),
+        Op::SegmentMax(ref segments) => gpu.segment_max(segments, &x[0], &y),
+        Op::ProjectMax(ref segments) => {
+            let projected = gpu.scratch(x[0].rows, x[1].rows);
+            gpu.linear([&x[0], &x[1], &x[2], &absent], Activation::Identity, &projected);
+            gpu.segment_max(segments, &projected, &y);
+        }
+        Op::Recurrent { ref segments, cell, direction } => gpu.recurrent(Recurrence(segments, cell, direction), &x, &y),
+        Op::Blend => gpu.blend(&x, &y[0]),
+        Op::Dropout { rate, seed } => gpu.dropout(rate, seed, &x[0], &y[0]),
+        Op::TrueSet(ref rule) => gpu.true_set(rule, &x, &y),
+        Op::CrossEntropy(settings) => gpu.loss(settings, &x, &y[0]),
+        Op::Consistency(link) => gpu.loss(plain(link), &x, &y[0]),
+        Op::MeanOver { weight } => gpu.mean_over(weight, &x[0], &x[1], &y[0]),
+        Op::Gelu | Op::LayerNorm { .. } | Op::SelfAttention { .. } => unreachable!("these have no kernel"),
+    }
+    outputs
+}
+
+/// How many of the first inputs carry a gradient.
+fn differentiable(op: &Op) -> usize {
+    match op {
+        Op::CrossEntropy(_) | Op::Consistency(_) | Op::MeanOver { .. } => 1,
+        Op::Attend { .. } => 2,
+        _ => usize::MAX,
+    }
+}
+
+fn backward<R: CubeRuntime>(
+    op: &Op,
+    [inputs, outputs]: [&[CubeTensor<R>]; 2],
+    grad: CubeTensor<R>,
+    wanted: &[bool],
+) -> Vec<CubeTensor<R>> {
+    let gpu = Gpu::of(&grad);
+    let (x, y, dy) = (views(inputs), views(outputs), View::of(&grad));
+    // Most kernels find all their gradients together. These two can leave out the large ones.
+    let skipped = |at: usize| !wanted[at] && matches!((op, at), (Op::Join(_), _) | (Op::Linear { .. }, 0));
+    let room = |(at, input): (usize, &CubeTensor<R>)| match skipped(at) {
+        true => gpu.empty([0, x[at].columns]),
+        false => gpu.empty(input.shape()),
+    };
+    let mut grads: Vec<_> = inputs.iter().enumerate().take(differentiable(op)).map(room).collect();
+    let dx = views(&grads);
+    match *op {
+        Op::Join(ref lookups) => gpu.join_backward(lookups, &dy, &dx),
+        Op::Linear { bias, residual, activation } => {
+            let layer = Layer { rows: &x[0], weight: &x[1], activation, outputs: &y[0] };
+            gpu.linear_backward(layer, &dy, [&dx[0], &dx[1], &if bias { dx[2].clone() } else { dx[1].absent() }]);
+            match (residual, activation) {
+                (true, Activation::Identity) => grads[dx.len() - 1] = grad,
+                (true, _) => gpu.activate_backward(activation, &y[0], &dy, &dx[dx.len() - 1]),
+                (false, _) => {}
+            }
+        }
+        Op::Activate(activation) => gpu.activate_backward(activation, &y[0], &dy, &dx[0]),
+        Op::Attend { ref segments, scale } => gpu.attend_backward(segments, scale, [&x, &y], &dy, &dx),
+        Op::SegmentMax(ref segments) => gpu.segment_max_backward(segments, &y[1], &dy, &dx[0]),
+        Op::ProjectMax(ref segments) => {
+            let of_projected = gpu.scratch(x[0].rows, x[1].rows);
+            gpu.segment_max_backward(segments, &y[1], &dy, &of_projected);
+            let layer = Layer { rows: &x[0], weight: &x[1], activation: Activation::Identity, outputs: &of_projected };
+            gpu.linear_backward(layer, &of_projected, [&dx[0], &dx[1], &dx[2]]);
+        }
+        Op::Recurrent { ref segments, cell, direction } => {
+            gpu.recurrent_backward(Recurrence(segments, cell, direction), &x[1], &y, &dy, &dx);
+        }
+        Op::Blend => gpu.blend_backward(&x, &dy, &dx),
+        Op::Dropout { rate, seed } => gpu.dropout(rate, seed, &dy, &dx[0]),
+        Op::CrossEntropy(settings) => gpu.loss_backward(settings, &x, &dy, &dx[0]),
+        Op::Consistency(link) => gpu.loss_backward(plain(link), &x, &dy, &dx[0]),
+        Op::MeanOver { weight } => gpu.mean_over(weight, &dy, &x[1], &dx[0]),
+        Op::Gelu | Op::LayerNorm { .. } | Op::SelfAttention { .. } => unreachable!("these have no kernel"),
+        Op::TopK { .. } | Op::TrueSet(_) => unreachable!("these are never put on the tape"),
+    }
+    let zeros =
+        |input: &CubeTensor<R>| burn_cubecl::ops::numeric::zeros(input.device.clone(), input.shape(), DType::F32);
+    let mut grads = grads.into_iter();
+    let found = inputs.iter().zip(wanted).map(|(input, &wanted)| (grads.next(), input, wanted));
+    found.filter(|&(.., wanted)| wanted).map(|(grad, input, _)| grad.unwrap_or_else(|| zeros(input))).collect()
+}
+
+/// The tensor itself if nothing else can see it change, and otherwise a copy.
+fn writable<R: CubeRuntime>(tensor: CubeTensor<R>) -> CubeTensor<R> {
+    let tensor = if tensor.rank() > 2 { into_contiguous(tensor) } else { tensor };
+    if tensor.can_mut() && tensor.is_nonoverlapping() {
+        return tensor;
+    }
+    let gpu = Gpu::of(&tensor);
+    let copy = gpu.empty(tensor.shape());
+    gpu.copy(&View::of(&tensor), &View::of(&copy));
+    copy
+}
+
+fn update<R: CubeRuntime>(update: &Update, state: Vec<CubeTensor<R>>, inputs: &[CubeTensor<R>]) -> Vec<CubeTensor<R>> {
+    let gpu = Gpu::of(&state[0]);
+    let state: Vec<_> = state.into_iter().map(writable).collect();
+    match update {
+        Update::Adam(step) => {
+            let weights = state.len() - 2;
+            let sum = |at: usize| inputs[at..].iter().step_by(weights).cloned().reduce(add);
+            gpu.adam(*step, &views(&state), &views(&(0..weights).filter_map(sum).collect::<Vec<_>>()));
+        }
+        Update::AdamRows(step, groups) => gpu.adam_rows(*step, groups, &views(&state), &gpu.stack(&views(inputs))),
+    }
+    state
+}
+
+impl<R: CubeRuntime, F: FloatElement, I: IntElement, BT: BoolElement> OpsBackend for CubeBackend<R, F, I, BT> {
+    fn forward(op: &Op, inputs: &[CubeTensor<R>], shapes: &[Shape]) -> Option<Vec<CubeTensor<R>>> {
+        has_kernel(op, inputs).then(|| forward(op, inputs, shapes))
+    }
+
+    fn backward(recorded: Recorded<Self>, grad: CubeTensor<R>, wanted: &[bool]) -> Vec<CubeTensor<R>> {
+        backward(&recorded.op, [&recorded.inputs, &recorded.outputs], grad, wanted)
+    }
+
+    fn update(which: &Update, state: &mut Vec<CubeTensor<R>>, inputs: &[CubeTensor<R>]) -> bool {
+        let supported = all_f32(state) && all_f32(inputs);
+        if supported {
+            *state = update(which, std::mem::take(state), inputs);
+        }
+        supported
+    }
+}

@@ -1,0 +1,170 @@
+//! The CubeCL kernels against the CPU's. Without an adapter these fail; Mesa's lavapipe will do for one.
+
+use std::sync::LazyLock;
+
+use burn::backend::wgpu::{CubeBackend, WgpuDevice, WgpuRuntime, WgpuSetup, graphics, init_device, init_setup};
+use burn::backend::{Flex, Wgpu};
+use burn::prelude::*;
+use re_ops::gpu::devices::wgpu_devices;
+use re_ops::*;
+
+use crate::cases::{self, Case, Primitive};
+use crate::harness::{assert_close, compare, random};
+use crate::trace::{Trace, Work};
+
+type Bare = CubeBackend<WgpuRuntime, f32, i32, u32>;
+
+/// One adapter twice: with the compiler that the features choose, and with the WGSL one.
+static DEVICES: LazyLock<[WgpuDevice; 2]> = LazyLock::new(|| {
+    let best = wgpu_devices().into_iter().next().expect("no adapter; on Debian, install mesa-vulkan-drivers").device;
+    let setup = init_setup::<graphics::AutoGraphicsApi>(&best, Default::default());
+    // CubeCL picks its compiler by this field alone.
+    let backend = <graphics::WebGpu as graphics::GraphicsApi>::backend();
+    [best, init_device(WgpuSetup { backend, ..setup }, Default::default())]
+});
+
+fn large_cases() -> Vec<Case> {
+    let growth = Some(Growth { eta: 0.004, distance: Distance::Kl });
+    vec![
+        // Sums that are split into parts, and crowded rows of a table.
+        Case::new(Primitive::Linear(Activation::Tanh), &[9000], 6),
+        Case::new(Primitive::ProjectMax, &[700, 800], 130),
+        Case::new(Primitive::Join, &[9; 500], 11),
+        // A very large bag. Few of its sentences join, as lavapipe ends a shader's loops after 65,535 turns.
+        Case::new(Primitive::TrueSet(Link::Softmax, growth), &[1, 2000], 5),
+        Case::new(Primitive::SegmentMax, &[5000, 1], 3),
+        // More cubes than one axis of a dispatch takes.
+        Case::new(Primitive::TopK, &[[0, 0, 0, 0, 0, 0, 1, 5]; 8400].concat(), 1),
+    ]
+}
+
+/// The kernels that a primitive's forward and backward passes launch.
+fn kernels(primitive: Primitive) -> &'static [&'static str] {
+    use Primitive::*;
+    match primitive {
+        Join => &["Join", "JoinBackward"],
+        Linear(_) | BareLinear => &["Linear", "LinearBackward"],
+        Activate(_) => &["Activate", "ActivateBackward"],
+        Attend | AttendKept => &["Attend", "AttendBackward"],
+        AttentionWeights => &["Attend"],
+        TopK => &["TopK"],
+        SegmentMax | ProjectMax => &["SegmentMax", "SegmentMaxBackward"],
+        Recurrent(..) => &["Recurrent", "RecurrentBackward"],
+        Blend => &["Blend", "BlendBackward"],
+        Dropout => &["Dropout"],
+        TrueSet(..) => &["TrueSet"],
+        CrossEntropy(..) | Consistency(_) => &["Loss"],
+        MeanOver => &["MeanOver"],
+        Gelu | LayerNorm | SelfAttention(..) => &[],
+    }
+}
+
+fn assert_launched(work: &Work, kernels: &[&str]) {
+    for kernel in kernels {
+        let name = format!("{kernel}Kernel");
+        assert!(work.launches.iter().any(|launched| launched.starts_with(&name)), "{name} is not in {work:?}");
+    }
+}
+
+fn check_all<B: OpsBackend>(trace: &Trace, device: &B::Device, cases: impl IntoIterator<Item = Case>) {
+    trace.take::<B>(device);
+    for case in cases.into_iter().filter(|case| !kernels(case.primitive).is_empty()) {
+        compare::<B, Flex>(&case, device, 1e-3);
+        assert_launched(&trace.take::<B>(device), kernels(case.primitive));
+    }
+    crate::adam::compare::<B, Flex>(device);
+    assert_launched(&trace.take::<B>(device), &["Adam", "AdamRows"]);
+}
+
+fn every_case() -> impl Iterator<Item = Case> {
+    cases::all().into_iter().chain(large_cases())
+}
+
+#[test]
+fn wgsl_kernels_equal_the_cpu() {
+    check_all::<Bare>(&Trace::start(), &DEVICES[1], every_case());
+}
+
+#[test]
+#[cfg(any(feature = "vulkan", feature = "metal"))]
+fn native_kernels_equal_the_cpu() {
+    use re_ops::gpu::cubecl::{Runtime, features::Plane};
+    let trace = Trace::start();
+    // CubeCL falls back to WGSL in silence, and then does not offer this.
+    let native = WgpuRuntime::client(&DEVICES[0]).features().plane.contains(Plane::Sync);
+    assert!(native, "the adapter lacks what SPIR-V or MSL needs");
+    check_all::<Bare>(&trace, &DEVICES[0], every_case());
+}
+
+#[test]
+#[cfg(feature = "cuda")]
+#[ignore = "needs an NVIDIA GPU"]
+fn cuda_kernels_equal_the_cpu() {
+    let (trace, found) = (Trace::start(), re_ops::gpu::devices::cuda_devices().unwrap());
+    check_all::<CubeBackend<re_ops::gpu::cubecl::cuda::CudaRuntime, f32, i32, u8>>(
+        &trace,
+        &found[0].device,
+        every_case(),
+    );
+}
+
+#[test]
+fn kernels_run_under_fusion() {
+    let cases = cases::primitives().into_iter().map(|primitive| Case::new(primitive, &[3, 0, 1, 5], 5));
+    check_all::<Wgpu>(&Trace::start(), &DEVICES[0], cases);
+}
+
+#[test]
+fn a_large_weight_takes_burns_product() {
+    let _trace = Trace::start();
+    compare::<Bare, Flex>(&Case::new(Primitive::BareLinear, &[3], 512), &DEVICES[0], 1e-3);
+}
+
+/// CUDA pads rows, so there most tensors are strided like these.
+#[test]
+fn strided_tensors_are_read_without_a_copy() {
+    fn product<B: OpsBackend>(device: &B::Device) -> Tensor<B, 2> {
+        let rows = from_vec::<B, 2>(random(35, 1), [5, 7], device).transpose();
+        let weight = from_vec::<B, 2>(random(5, 2), [1, 5], device).expand([3, 5]);
+        linear(rows, weight, None, None, Activation::Identity)
+    }
+    let (trace, device) = (Trace::start(), &DEVICES[0]);
+    trace.take::<Bare>(device);
+    assert_close(&to_vec(product::<Bare>(device)), &to_vec(product::<Flex>(&Default::default())), 1e-5, "the product");
+    let work = trace.take::<Bare>(device);
+    assert_eq!((work.launches.len(), work.read_backs), (1, 1), "{work:?}");
+}
+
+#[test]
+fn a_new_shape_compiles_nothing() {
+    let (trace, device) = (Trace::start(), &DEVICES[0]);
+    let compilations = [[3, 5], [70, 64]].map(|[rows, width]| {
+        trace.take::<Bare>(device);
+        let values = from_vec::<Bare, 2>(random(rows * width, 1), [rows, width], device);
+        // No other test joins four tables.
+        join(&vec![(values, Lookup::rows(vec![1; rows])); 4]);
+        trace.take::<Bare>(device).compilations
+    });
+    assert_eq!(compilations, [1, 0]);
+}
+
+fn check_in_place<B: OpsBackend>(trace: &Trace, device: &B::Device) {
+    let step = |table, moments| {
+        let grads = vec![from_vec::<B, 2>(vec![1.0; 2], [1, 2], device)];
+        adam_rows(table, moments, &RowGroups::new([1]), grads, AdamStep::new(1, 0.5, 0.0))
+    };
+    let table = || from_vec::<B, 2>(vec![0.0; 4], [2, 2], device);
+    let moments = || Moments { mean: table(), variance: table() };
+    trace.take::<B>(device);
+    let (moved, _) = step(table(), moments());
+    assert_eq!(trace.take::<B>(device).launches.len(), 1, "the table was copied");
+    step(moved.clone(), moments());
+    assert_close(&to_vec(moved), &[0.0, 0.0, -0.5, -0.5], 1e-5, "a table that has another owner");
+}
+
+#[test]
+fn lazy_adam_copies_the_table_only_if_it_is_shared() {
+    let trace = Trace::start();
+    check_in_place::<Bare>(&trace, &DEVICES[0]);
+    check_in_place::<Wgpu>(&trace, &DEVICES[0]);
+}

@@ -1,0 +1,71 @@
+//! What a GPU was really asked to do, from CubeCL's own log, so Burn's stock operations count too.
+
+use std::sync::mpsc::{Receiver, Sender, channel};
+use std::sync::{LazyLock, Mutex, MutexGuard, PoisonError};
+
+use burn::prelude::Backend;
+use re_ops::gpu::cubecl::config::compilation::CompilationLogLevel;
+use re_ops::gpu::cubecl::config::memory::MemoryLogLevel;
+use re_ops::gpu::cubecl::config::profiling::ProfilingLogLevel;
+use re_ops::gpu::cubecl::config::{CubeClRuntimeConfig, RuntimeConfig};
+
+struct Forward(Sender<String>);
+
+impl log::Log for Forward {
+    fn enabled(&self, metadata: &log::Metadata) -> bool {
+        metadata.target().starts_with("cubecl")
+    }
+
+    fn log(&self, record: &log::Record) {
+        if self.enabled(record.metadata()) {
+            self.0.send(record.args().to_string()).expect("the receiver is static");
+        }
+    }
+
+    fn flush(&self) {}
+}
+
+static MESSAGES: LazyLock<Mutex<Receiver<String>>> = LazyLock::new(|| {
+    let (sender, receiver) = channel();
+    log::set_logger(Box::leak(Box::new(Forward(sender)))).expect("there is no other logger");
+    log::set_max_level(log::LevelFilter::Info);
+    let (mut config, sink) = (CubeClRuntimeConfig::default(), Some(Default::default()));
+    (config.profiling.logger.level, config.profiling.logger.log) = (ProfilingLogLevel::Minimal, sink);
+    (config.compilation.logger.level, config.compilation.logger.log) = (CompilationLogLevel::Basic, sink);
+    (config.memory.logger.level, config.memory.logger.log) = (MemoryLogLevel::Full, sink);
+    CubeClRuntimeConfig::set(config);
+    Mutex::new(receiver)
+});
+
+/// The work between two calls of [`Trace::take`].
+#[derive(Debug, Default)]
+pub struct Work {
+    /// The name of each kernel that was launched.
+    pub launches: Vec<String>,
+    /// Counted on wgpu only, where each takes a staging buffer.
+    pub read_backs: usize,
+    pub compilations: usize,
+}
+
+/// The sole use of the GPUs. A test must hold it before it opens one.
+pub struct Trace(MutexGuard<'static, Receiver<String>>);
+
+impl Trace {
+    pub fn start() -> Self {
+        Self(MESSAGES.lock().unwrap_or_else(PoisonError::into_inner))
+    }
+
+    pub fn take<B: Backend>(&self, device: &B::Device) -> Work {
+        // The log is written by another thread. A clean-up leaves a line that marks how far to read.
+        B::sync(device).expect("every kernel ran");
+        B::memory_cleanup(device);
+        B::sync(device).expect("the clean-up ran");
+        let mut work = Work::default();
+        for message in self.0.iter().take_while(|message| !message.starts_with("Manual memory cleanup")) {
+            work.launches.extend(message.strip_prefix("Executing ").map(String::from));
+            work.read_backs += usize::from(message.starts_with("[Staging CPU Memory] Reserved"));
+            work.compilations += usize::from(message.starts_with("[Compiling kernel]"));
+        }
+        work
+    }
+}
