@@ -95,6 +95,11 @@ pub trait OpsBackend: Backend {
     fn update(_update: &Update, _state: &mut Vec<FloatTensor<Self>>, _inputs: &[FloatTensor<Self>]) -> bool {
         false
     }
+
+    /// Moves a tensor to a device, as `to_device` does. Burn 0.21 cannot do that between two wgpu devices.
+    fn transfer(tensor: FloatTensor<Self>, device: &Self::Device) -> FloatTensor<Self> {
+        Self::float_to_device(tensor, device)
+    }
 }
 
 #[cfg(feature = "ndarray")]

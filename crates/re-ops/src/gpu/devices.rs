@@ -60,6 +60,9 @@ mod nvidia {
         /// Kernels include `cuda_runtime.h`.
         #[error("CUDA's headers were not found; install the CUDA toolkit, and set CUDA_PATH to its folder")]
         NoHeaders,
+        /// Burn moves tensors between NVIDIA GPUs with NCCL.
+        #[error("several GPUs need NCCL, which was not found; install it, and add it to LD_LIBRARY_PATH")]
+        NoNccl,
     }
 
     impl From<DriverError> for CudaProblem {
@@ -68,9 +71,9 @@ mod nvidia {
         }
     }
 
-    /// The NVIDIA GPUs, in the driver's order.
+    /// The NVIDIA GPUs, in the driver's order, if `together` of them can be used at once.
     #[allow(unsafe_code)]
-    pub fn cuda_devices() -> Result<Vec<Found<CudaDevice>>, CudaProblem> {
+    pub fn cuda_devices(together: usize) -> Result<Vec<Found<CudaDevice>>, CudaProblem> {
         // SAFETY: this loads NVIDIA's own library, as the first call into it would.
         if !unsafe { cudarc::driver::sys::is_culib_present() } {
             return Err(CudaProblem::NoDriver);
@@ -82,6 +85,10 @@ mod nvidia {
         }
         if !cubecl::cuda::install::cuda_path().is_some_and(|path| path.join("include/cuda_runtime.h").exists()) {
             return Err(CudaProblem::NoHeaders);
+        }
+        // SAFETY: as above.
+        if together > 1 && !unsafe { cudarc::nccl::sys::is_culib_present() } {
+            return Err(CudaProblem::NoNccl);
         }
         let found = |index: i32| {
             let name = result::device::get_name(result::device::get(index)?)?;

@@ -23,11 +23,13 @@ mod true_set;
 
 pub use cubecl;
 
+use burn::tensor::ops::FloatTensorOps;
 use burn::tensor::{DType, Shape, TensorMetadata};
 use burn_cubecl::kernel::into_contiguous;
 use burn_cubecl::ops::numeric::add;
 use burn_cubecl::tensor::CubeTensor;
 use burn_cubecl::{BoolElement, CubeBackend, CubeRuntime, FloatElement, IntElement};
+use cubecl::server::ServerCommunication;
 
 use self::launch::Gpu;
 use self::linear::Layer;
@@ -198,5 +200,15 @@ impl<R: CubeRuntime, F: FloatElement, I: IntElement, BT: BoolElement> OpsBackend
             *state = update(which, std::mem::take(state), inputs);
         }
         supported
+    }
+
+    fn transfer(tensor: CubeTensor<R>, device: &R::Device) -> CubeTensor<R> {
+        if R::Server::SERVER_COMM_ENABLED || tensor.device == *device {
+            return Self::float_to_device(tensor, device);
+        }
+        // CubeCL takes a buffer through the host where devices cannot reach each other.
+        let (mut tensor, client) = (into_contiguous(tensor), R::client(device));
+        let handle = tensor.client.to_client(tensor.handle.clone(), &client, tensor.dtype.into());
+        CubeTensor { client, handle, device: device.clone(), ..tensor }
     }
 }

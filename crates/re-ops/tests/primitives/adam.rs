@@ -12,7 +12,7 @@ fn matrix<B: Backend>(shape: [usize; 2], seed: u64, device: &B::Device) -> Tenso
 }
 
 /// The weights and the table after steps with one, two and three sets of gradients.
-fn trained<B: OpsBackend>(device: &B::Device) -> Vec<f32> {
+pub fn trained<B: OpsBackend>(device: &B::Device) -> Vec<f32> {
     let shapes: Vec<[usize; 2]> = (1..=11).map(|rows| [rows, 19 - rows]).collect();
     let set = |seed: u64| shapes.iter().map(move |&shape| matrix::<B>(shape, seed, device).into_primitive().tensor());
     let (mut weights, mut moments) =

@@ -91,6 +91,23 @@ pub fn all() -> Vec<Case> {
     cases
 }
 
+/// Sizes at which a GPU kernel takes another path.
+#[cfg(feature = "gpu")]
+pub fn large() -> Vec<Case> {
+    let growth = Some(Growth { eta: 0.004, distance: Distance::Kl });
+    vec![
+        // Sums that are split into parts, and crowded rows of a table.
+        Case::new(Primitive::Linear(Activation::Tanh), &[9000], 6),
+        Case::new(Primitive::ProjectMax, &[700, 800], 130),
+        Case::new(Primitive::Join, &[9; 500], 11),
+        // A very large bag. Few of its sentences join, as lavapipe ends a shader's loops after 65,535 turns.
+        Case::new(Primitive::TrueSet(Link::Softmax, growth), &[1, 2000], 5),
+        Case::new(Primitive::SegmentMax, &[5000, 1], 3),
+        // More cubes than one axis of a dispatch takes.
+        Case::new(Primitive::TopK, &[[0, 0, 0, 0, 0, 0, 1, 5]; 8400].concat(), 1),
+    ]
+}
+
 impl Case {
     pub fn new(primitive: Primitive, lengths: &[usize], width: usize) -> Self {
         use Primitive::*;

@@ -5,6 +5,7 @@ use std::sync::LazyLock;
 use burn::backend::wgpu::{CubeBackend, WgpuDevice, WgpuRuntime, WgpuSetup, graphics, init_device, init_setup};
 use burn::backend::{Flex, Wgpu};
 use burn::prelude::*;
+use burn::tensor::TensorPrimitive;
 use re_ops::gpu::devices::wgpu_devices;
 use re_ops::*;
 
@@ -22,21 +23,6 @@ static DEVICES: LazyLock<[WgpuDevice; 2]> = LazyLock::new(|| {
     let backend = <graphics::WebGpu as graphics::GraphicsApi>::backend();
     [best, init_device(WgpuSetup { backend, ..setup }, Default::default())]
 });
-
-fn large_cases() -> Vec<Case> {
-    let growth = Some(Growth { eta: 0.004, distance: Distance::Kl });
-    vec![
-        // Sums that are split into parts, and crowded rows of a table.
-        Case::new(Primitive::Linear(Activation::Tanh), &[9000], 6),
-        Case::new(Primitive::ProjectMax, &[700, 800], 130),
-        Case::new(Primitive::Join, &[9; 500], 11),
-        // A very large bag. Few of its sentences join, as lavapipe ends a shader's loops after 65,535 turns.
-        Case::new(Primitive::TrueSet(Link::Softmax, growth), &[1, 2000], 5),
-        Case::new(Primitive::SegmentMax, &[5000, 1], 3),
-        // More cubes than one axis of a dispatch takes.
-        Case::new(Primitive::TopK, &[[0, 0, 0, 0, 0, 0, 1, 5]; 8400].concat(), 1),
-    ]
-}
 
 /// The kernels that a primitive's forward and backward passes launch.
 fn kernels(primitive: Primitive) -> &'static [&'static str] {
@@ -77,7 +63,7 @@ fn check_all<B: OpsBackend>(trace: &Trace, device: &B::Device, cases: impl IntoI
 }
 
 fn every_case() -> impl Iterator<Item = Case> {
-    cases::all().into_iter().chain(large_cases())
+    cases::all().into_iter().chain(cases::large())
 }
 
 #[test]
@@ -100,7 +86,7 @@ fn native_kernels_equal_the_cpu() {
 #[cfg(feature = "cuda")]
 #[ignore = "needs an NVIDIA GPU"]
 fn cuda_kernels_equal_the_cpu() {
-    let (trace, found) = (Trace::start(), re_ops::gpu::devices::cuda_devices().unwrap());
+    let (trace, found) = (Trace::start(), re_ops::gpu::devices::cuda_devices(1).unwrap());
     check_all::<CubeBackend<re_ops::gpu::cubecl::cuda::CudaRuntime, f32, i32, u8>>(
         &trace,
         &found[0].device,
@@ -167,4 +153,12 @@ fn lazy_adam_copies_the_table_only_if_it_is_shared() {
     let trace = Trace::start();
     check_in_place::<Bare>(&trace, &DEVICES[0]);
     check_in_place::<Wgpu>(&trace, &DEVICES[0]);
+}
+
+#[test]
+fn a_tensor_moves_between_two_devices() {
+    let (_trace, values) = (Trace::start(), random(6, 1));
+    let here = from_vec::<Bare, 2>(values.clone(), [2, 3], &DEVICES[0]).into_primitive().tensor();
+    let there = Tensor::<Bare, 2>::from_primitive(TensorPrimitive::Float(Bare::transfer(here, &DEVICES[1])));
+    assert_eq!((there.device(), to_vec(there)), (DEVICES[1].clone(), values));
 }

@@ -33,7 +33,7 @@ fn weighted<B: OpsBackend>(case: &Case, inputs: &[Tensor<B, 2>]) -> (Tensor<B, 2
 }
 
 /// The output, then the gradient of each input that has one.
-fn outputs<B: OpsBackend>(case: &Case, device: &B::Device) -> Vec<Vec<f32>> {
+pub fn outputs<B: OpsBackend>(case: &Case, device: &B::Device) -> Vec<Vec<f32>> {
     let leaf = |(values, &shape)| from_vec::<Autodiff<B>, 2>(values, shape, device).require_grad();
     let inputs: Vec<_> = inputs(case).into_iter().zip(&case.shapes).map(leaf).collect();
     let (output, total) = weighted(case, &inputs);

@@ -5,6 +5,8 @@ mod cases;
 #[cfg(feature = "wgpu")]
 mod gpu;
 mod harness;
+#[cfg(feature = "cuda")]
+mod ptx;
 #[cfg(feature = "wgpu")]
 mod trace;
 
