@@ -16,9 +16,11 @@ mod linear;
 mod loss;
 mod matrix;
 mod max_pool;
+mod normalize;
 mod pointwise;
 mod recurrent;
 mod reduce;
+mod self_attention;
 mod true_set;
 
 pub use cubecl;
@@ -50,7 +52,7 @@ fn has_kernel(op: &Op, inputs: &[impl TensorMetadata]) -> bool {
         && match op {
             Op::Linear { .. } => inputs[1].shape().iter().any(|&side| side < LARGE_WEIGHT),
             Op::Recurrent { .. } => inputs[1].shape()[1] <= recurrent::MAX_HIDDEN,
-            Op::Gelu | Op::LayerNorm { .. } | Op::SelfAttention { .. } => false,
+            Op::SelfAttention { heads, .. } => inputs[0].shape()[1] <= 3 * heads.count * self_attention::MAX_HEAD,
             _ => true,
         }
 }
@@ -91,7 +93,9 @@ fn forward<R: CubeRuntime>(op: &Op, inputs: &[CubeTensor<R>], shapes: &[Shape]) 
         Op::CrossEntropy(settings) => gpu.loss(settings, &x, &y[0]),
         Op::Consistency(link) => gpu.loss(plain(link), &x, &y[0]),
         Op::MeanOver { weight } => gpu.mean_over(weight, &x[0], &x[1], &y[0]),
-        Op::Gelu | Op::LayerNorm { .. } | Op::SelfAttention { .. } => unreachable!("these have no kernel"),
+        Op::Gelu => gpu.gelu(&x[0], &y[0]),
+        Op::LayerNorm { epsilon } => gpu.layer_norm(epsilon, &x, &y),
+        Op::SelfAttention { ref segments, heads } => gpu.self_attention(segments, heads, &x[0], &y),
     }
     outputs
 }
@@ -149,7 +153,11 @@ fn backward<R: CubeRuntime>(
         Op::CrossEntropy(settings) => gpu.loss_backward(settings, &x, &dy, &dx[0]),
         Op::Consistency(link) => gpu.loss_backward(plain(link), &x, &dy, &dx[0]),
         Op::MeanOver { weight } => gpu.mean_over(weight, &dy, &x[1], &dx[0]),
-        Op::Gelu | Op::LayerNorm { .. } | Op::SelfAttention { .. } => unreachable!("these have no kernel"),
+        Op::Gelu => gpu.gelu_backward(&x[0], &dy, &dx[0]),
+        Op::LayerNorm { .. } => gpu.layer_norm_backward(&x, &y[1], &dy, &dx),
+        Op::SelfAttention { ref segments, heads } => {
+            gpu.self_attention_backward(segments, heads, [&x, &y], &dy, &dx[0])
+        }
         Op::TopK { .. } | Op::TrueSet(_) => unreachable!("these are never put on the tape"),
     }
     let zeros =

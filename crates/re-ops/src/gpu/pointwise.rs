@@ -56,15 +56,19 @@ fn activate_backward_kernel(outputs: &Matrix, grad: &Matrix, out: &mut Matrix, #
     }
 }
 
-/// The hash is that of [`crate::ops::pointwise::dropout_factor`].
+/// As [`crate::ops::pointwise::dropout_factor`].
+#[cube]
+pub fn dropout_factor(rate: f32, seed: u32, position: u32) -> f32 {
+    let mut bits = (position * 0x9e37_79b9u32) ^ seed;
+    bits = (bits ^ (bits >> 16u32)) * 0x85eb_ca6bu32;
+    bits = (bits ^ (bits >> 13u32)) * 0xc2b2_ae35u32;
+    select(f32::cast_from(bits >> 8u32) < rate * 16_777_216.0f32, 0.0f32, 1.0f32 / (1.0f32 - rate))
+}
+
 #[cube(launch)]
 fn dropout_kernel(values: &Matrix, out: &mut Matrix, rate: f32, seed: u32) {
     if item() < out.size() {
-        let mut bits = (item() as u32 * 0x9e37_79b9u32) ^ seed;
-        bits = (bits ^ (bits >> 16u32)) * 0x85eb_ca6bu32;
-        bits = (bits ^ (bits >> 13u32)) * 0xc2b2_ae35u32;
-        let dropped = f32::cast_from(bits >> 8u32) < rate * 16_777_216.0f32;
-        out.set_flat(item(), select(dropped, 0.0f32, values.get_flat(item()) / (1.0f32 - rate)));
+        out.set_flat(item(), values.get_flat(item()) * dropout_factor(rate, seed, item() as u32));
     }
 }
 

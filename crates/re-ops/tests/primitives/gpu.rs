@@ -41,7 +41,9 @@ fn kernels(primitive: Primitive) -> &'static [&'static str] {
         TrueSet(..) => &["TrueSet"],
         CrossEntropy(..) | Consistency(_) => &["Loss"],
         MeanOver => &["MeanOver"],
-        Gelu | LayerNorm | SelfAttention(..) => &[],
+        Gelu => &["Gelu", "GeluBackward"],
+        LayerNorm => &["LayerNorm", "NormRowsBackward", "NormWeightsBackward"],
+        SelfAttention(..) => &["Attention", "QueriesBackward", "KeysAndValuesBackward"],
     }
 }
 
@@ -54,7 +56,7 @@ fn assert_launched(work: &Work, kernels: &[&str]) {
 
 fn check_all<B: OpsBackend>(trace: &Trace, device: &B::Device, cases: impl IntoIterator<Item = Case>) {
     trace.take::<B>(device);
-    for case in cases.into_iter().filter(|case| !kernels(case.primitive).is_empty()) {
+    for case in cases {
         compare::<B, Flex>(&case, device, 1e-3);
         assert_launched(&trace.take::<B>(device), kernels(case.primitive));
     }
