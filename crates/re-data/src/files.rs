@@ -9,6 +9,8 @@ use flate2::bufread::MultiGzDecoder;
 
 use crate::{Error, Result};
 
+/// How the name of a file that [`write_atomically`] has not finished starts.
+pub const DRAFT_PREFIX: &str = ".partial-";
 const BUFFER_BYTES: usize = 1 << 18;
 
 /// Opens a file, or standard input for `-`, and undoes gzip.
@@ -34,7 +36,7 @@ pub fn open_text(path: &Path) -> Result<Box<dyn BufRead + Send>> {
 pub fn write_atomically<T>(path: &Path, write: impl FnOnce(&mut (dyn Write + Send)) -> Result<T>) -> Result<T> {
     let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
     let draft = tempfile::Builder::new()
-        .prefix(".partial-")
+        .prefix(DRAFT_PREFIX)
         .make_in(folder, |draft| File::create_new(draft))
         .map_err(Error::io(path))?;
     let mut out = BufWriter::with_capacity(BUFFER_BYTES, draft.as_file());

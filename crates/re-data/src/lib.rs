@@ -2,6 +2,7 @@
 
 pub mod check;
 pub mod convert;
+mod bags;
 mod corpus;
 mod dataset;
 #[cfg(feature = "download")]
@@ -9,6 +10,7 @@ pub mod download;
 mod entities;
 mod entity_types;
 mod error;
+mod features;
 pub mod files;
 mod formats;
 mod kb;
@@ -19,23 +21,30 @@ pub mod limits;
 mod lines;
 mod mention;
 mod ragged;
+mod sentences;
+mod syntax;
 pub mod tables;
 pub mod text;
 mod tokenizer;
 mod vectors;
+mod vocabulary;
 
 pub use check::{CheckOptions, check};
 pub use convert::{ConvertOptions, convert};
+pub use bags::{BagKey, Bags};
 pub use corpus::Corpus;
 pub use dataset::{Dataset, Row};
 pub use entities::Entities;
 pub use entity_types::{EntityTypes, read_entity_types};
 pub use error::{Error, Result};
 pub use formats::{BadRow, Format, InvalidRows, Labelled, MentionReader, ReadCounts, ReadOptions, write_mention};
+pub use features::hashed_features;
 pub use kb::KnowledgeBase;
 pub use labels::{NA, is_na, read_labels};
 pub use lexicon::Lexicon;
 pub use mention::{Entity, Mention};
 pub use ragged::Ragged;
+pub use sentences::Sentences;
 pub use tokenizer::{EntityWords, Punctuation, TokenSpan, Tokenizer, Tokens};
 pub use vectors::WordVectors;
+pub use vocabulary::Vocabulary;

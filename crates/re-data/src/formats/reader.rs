@@ -90,6 +90,18 @@ impl ReadCounts {
     /// How many bad rows are described.
     pub const ERRORS_KEPT: usize = 20;
 
+    /// What a user should be told about the reading of this file: the rows that were left out or cut.
+    pub fn warnings(&self, path: &Path) -> Vec<String> {
+        let (path, mut warnings) = (path.display(), Vec::new());
+        if let Some(first) = self.first_errors.first() {
+            warnings.push(format!("{path}: {} bad rows were left out; the first is {first}", self.invalid));
+        }
+        if self.cut > 0 {
+            warnings.push(format!("{path}: {} long rows were cut to the words around their entities", self.cut));
+        }
+        warnings
+    }
+
     pub(crate) fn reject(&mut self, line: u64, problem: String) {
         self.invalid += 1;
         if self.first_errors.len() < Self::ERRORS_KEPT {

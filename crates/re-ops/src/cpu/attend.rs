@@ -129,7 +129,7 @@ impl<'a> Attention<'a> {
 
 /// Writes `scale · query · value` with one row for each query, padded with zeros. Returns the length of a row.
 #[inline(always)]
-fn dots<S: Simd>(simd: S, queries: Matrix, values: Matrix, scale: f32, out: &mut Vec<f32>) -> usize {
+pub fn dots<S: Simd>(simd: S, queries: Matrix, values: Matrix, scale: f32, out: &mut Vec<f32>) -> usize {
     let stride = values.rows.next_multiple_of(S::F32_LANES);
     out.clear();
     out.resize(queries.rows * stride, 0.0);

@@ -2,6 +2,7 @@
 
 use super::lanes::{self, each, with_simd};
 use super::matmul::{Matrix, add_product};
+pub use super::skip_gram::SkipGram;
 use crate::Link;
 
 /// Turns each row of `labels` logits into probabilities.

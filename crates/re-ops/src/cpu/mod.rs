@@ -13,6 +13,7 @@ mod normalize;
 mod pointwise;
 mod recurrent;
 mod self_attention;
+mod skip_gram;
 mod true_set;
 
 use burn::backend::Flex;

@@ -1,0 +1,97 @@
+//! MIML-RE: hard EM over the sentences' labels, with a yes or no for each relation on top of them.
+
+use burn::prelude::*;
+use re_data::BagKey;
+use re_encoders::Noise;
+use re_ops::{CrossEntropy, Link, OpsBackend, cross_entropy, from_vec, host, to_vec};
+
+use super::multir::covering_labels;
+use super::{BagStrategy, LabelledBags, best, targets};
+use crate::{Classifier, LossTerm};
+
+/// Multi-instance multi-label learning. Each step is one round of EM on its own bags.
+///
+/// Its classifier needs [`pair_layer`](crate::ClassifierConfig::pair_layer).
+#[derive(Debug, Clone, Copy)]
+pub struct Miml;
+
+/// The pair layer on the host.
+struct PairLayer {
+    weight: Vec<f32>,
+    bias: Vec<f32>,
+}
+
+impl PairLayer {
+    /// The log-probability of the pair's relations, given its sentences' labels.
+    fn log_likelihood(&self, chosen: &[usize], own: &[u32]) -> f32 {
+        let (labels, mut present) = (self.bias.len(), chosen.to_vec());
+        present.sort_unstable();
+        present.dedup();
+        let answer = |relation: usize| {
+            let logit =
+                self.bias[relation] + present.iter().map(|label| self.weight[relation * labels + label]).sum::<f32>();
+            let margin = if own.contains(&(relation as u32)) { logit } else { -logit };
+            margin.min(0.0) - (-margin.abs()).exp().ln_1p()
+        };
+        (1..labels).map(answer).sum()
+    }
+
+    /// The E step: from a labelling that covers the pair's relations, each sentence in turn takes its best label.
+    fn infer(&self, logits: &[f32], own: &[u32]) -> Vec<usize> {
+        let labels = self.bias.len();
+        let mut chosen = covering_labels(logits, labels, own);
+        for (sentence, logits) in logits.chunks_exact(labels).enumerate() {
+            let favourite = best(0..labels, |label| logits[label]);
+            let candidates: Vec<usize> = own.iter().map(|&label| label as usize).chain([0]).chain(favourite).collect();
+            let joint = |&label: &usize| {
+                chosen[sentence] = label;
+                logits[label] + self.log_likelihood(&chosen, own)
+            };
+            let joints: Vec<f32> = candidates.iter().map(joint).collect();
+            chosen[sentence] = candidates[best(0..joints.len(), |at| joints[at]).unwrap_or(0)];
+        }
+        chosen
+    }
+}
+
+impl BagStrategy for Miml {
+    fn losses<B: OpsBackend>(
+        &self,
+        vectors: Tensor<B, 2>,
+        bags: &LabelledBags,
+        classifier: &Classifier<B>,
+        noise: &mut Noise,
+    ) -> Vec<LossTerm<B>> {
+        let (logits, labels) = (classifier.forward(vectors, noise), classifier.config.labels);
+        let layer = classifier.pair_layer.as_ref().expect("MIML-RE's classifier has a pair layer");
+        let bias = layer.bias.as_ref().map_or_else(|| vec![0.0; labels], |bias| to_vec(bias.val()));
+        let (on_host, values, device) =
+            (PairLayer { weight: to_vec(layer.weight.val()), bias }, to_vec(logits.clone()), logits.device());
+        let (mut chosen, mut present) = (Vec::new(), vec![0.0; bags.sentences.len() * labels]);
+        for ((bag, own), present) in bags.sentences.iter().zip(bags.labels()).zip(present.chunks_exact_mut(labels)) {
+            for label in on_host.infer(&values[bag.start * labels..bag.end * labels], own) {
+                present[label] = 1.0;
+                chosen.push(label as u32);
+            }
+        }
+        let of_sentences =
+            classifier.losses(logits, targets(chosen.chunks(1), labels, classifier.config.link, &device));
+        let answers = layer.forward(from_vec(present, [bags.sentences.len(), labels], &device));
+        let yes_or_no = CrossEntropy { link: Link::Sigmoid, discriminative: 0.0 };
+        let of_pairs = cross_entropy(answers, bags.targets(labels, Link::Sigmoid, &device), yes_or_no);
+        vec![LossTerm::over(of_sentences, chosen.len()), LossTerm::over(of_pairs, bags.sentences.len())]
+    }
+
+    /// Noisy-or: the chance that some sentence has the label.
+    fn score(&self, link: Link, logits: &mut [f32], scores: &mut [f32]) {
+        host::probabilities(link, logits, scores.len());
+        scores.fill(0.0);
+        for row in logits.chunks_exact(scores.len()) {
+            scores.iter_mut().zip(row).for_each(|(score, p)| *score += (1.0 - *score) * p);
+        }
+    }
+
+    fn key(&self, _: Link) -> BagKey {
+        BagKey::Pair
+    }
+}

@@ -1,0 +1,58 @@
+//! MultiR: a perceptron over labellings of a bag's sentences.
+
+use burn::prelude::*;
+use re_data::BagKey;
+use re_encoders::Noise;
+use re_ops::{Link, OpsBackend, from_vec, to_vec};
+
+use super::{BagStrategy, LabelledBags, best};
+use crate::{Classifier, LossTerm};
+
+/// The score of the best free labelling of a bag's sentences, less that of the best in which each of the pair's
+/// relations has a sentence and no other relation has one.
+#[derive(Debug, Clone, Copy)]
+pub struct MultiR;
+
+/// That second labelling, found greedily as in the paper: each relation in turn takes the sentence that loses least.
+pub(super) fn covering_labels(logits: &[f32], labels: usize, own: &[u32]) -> Vec<usize> {
+    let logit = |sentence: usize, label: usize| logits[sentence * labels + label];
+    let allowed = || std::iter::once(0).chain(own.iter().map(|&label| label as usize));
+    let sentences = 0..logits.len() / labels;
+    let mut chosen: Vec<usize> =
+        sentences.clone().map(|at| best(allowed(), |label| logit(at, label)).unwrap_or(0)).collect();
+    let mut taken = vec![false; chosen.len()];
+    for relation in allowed().filter(|&label| label != 0) {
+        let free = sentences.clone().filter(|&at| !taken[at]);
+        if let Some(at) = best(free, |at| logit(at, relation) - logit(at, chosen[at])) {
+            (chosen[at], taken[at]) = (relation, true);
+        }
+    }
+    chosen
+}
+
+impl BagStrategy for MultiR {
+    fn losses<B: OpsBackend>(
+        &self,
+        vectors: Tensor<B, 2>,
+        bags: &LabelledBags,
+        classifier: &Classifier<B>,
+        noise: &mut Noise,
+    ) -> Vec<LossTerm<B>> {
+        let (logits, labels) = (classifier.forward(vectors, noise), classifier.config.labels);
+        let values = to_vec(logits.clone());
+        let mut signs = vec![0.0; values.len()];
+        for (bag, own) in bags.sentences.iter().zip(bags.labels()) {
+            let covering = covering_labels(&values[bag.start * labels..bag.end * labels], labels, own);
+            for (row, label) in bag.map(|sentence| sentence * labels).zip(covering) {
+                signs[best(row..row + labels, |at| values[at]).unwrap_or(row)] += 1.0;
+                signs[row + label] -= 1.0;
+            }
+        }
+        let signs = from_vec(signs, logits.dims(), &logits.device());
+        vec![LossTerm::over((logits * signs).flatten(0, 1), bags.sentences.len())]
+    }
+
+    fn key(&self, _: Link) -> BagKey {
+        BagKey::Pair
+    }
+}

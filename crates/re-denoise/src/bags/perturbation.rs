@@ -1,0 +1,65 @@
+//! Small changes to a vector that should not change its label.
+
+use burn::prelude::*;
+use burn::tensor::activation::{sigmoid, softmax};
+use re_encoders::Noise;
+use re_ops::{Activation, Link, OpsBackend, linear};
+use serde::{Deserialize, Serialize};
+
+/// The direction of a [`Perturbation`].
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum PerturbationKind {
+    /// There is none.
+    None,
+    /// A Gaussian draw.
+    Random,
+    /// The direction in which the prediction changes most, found at a Gaussian draw and as long as that draw.
+    Adversarial,
+}
+
+/// φ.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub struct Perturbation {
+    /// Its direction.
+    pub kind: PerturbationKind,
+    /// The deviation of the Gaussian draw.
+    pub sigma: f32,
+}
+
+impl Default for Perturbation {
+    fn default() -> Self {
+        Self { kind: PerturbationKind::Random, sigma: 0.01 }
+    }
+}
+
+impl Perturbation {
+    /// `vectors + φ`. The logits and the classifier's weight carry no gradient.
+    ///
+    /// # Shapes
+    /// - vectors, output: `[rows, width]`
+    /// - logits: `[rows, labels]`, of the unperturbed vectors
+    /// - weight: `[labels, width]`
+    pub fn apply<B: OpsBackend>(
+        &self,
+        vectors: Tensor<B, 2>,
+        logits: Tensor<B, 2>,
+        weight: Tensor<B, 2>,
+        link: Link,
+        noise: &mut Noise,
+    ) -> Tensor<B, 2> {
+        if self.kind == PerturbationKind::None {
+            return vectors;
+        }
+        let draw = noise.normal(vectors.dims(), self.sigma, &vectors.device());
+        if self.kind == PerturbationKind::Random {
+            return vectors + draw;
+        }
+        let probabilities = |logits| if link == Link::Softmax { softmax(logits, 1) } else { sigmoid(logits) };
+        let moved = linear(draw.clone(), weight.clone(), None, Some(logits.clone()), Activation::Identity);
+        let slope =
+            linear(probabilities(moved) - probabilities(logits), weight.transpose(), None, None, Activation::Identity);
+        let length = |rows: Tensor<B, 2>| rows.square().sum_dim(1).sqrt();
+        vectors + slope.clone() * (length(draw) / length(slope).clamp_min(1e-15))
+    }
+}

@@ -1,0 +1,75 @@
+//! The layer from a vector to one logit for each label.
+
+use burn::module::Param;
+use burn::prelude::*;
+use re_encoders::{Dense, Noise};
+use re_ops::{CrossEntropy, Link, OpsBackend, cross_entropy};
+use serde::{Deserialize, Serialize};
+
+/// The settings of a [`Classifier`].
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub struct ClassifierConfig {
+    /// The number of labels. Label 0 is NA.
+    pub labels: usize,
+    /// How logits become probabilities.
+    pub link: Link,
+    /// The dropout on the sentence or bag vector.
+    pub dropout: f32,
+    /// λ of the discriminative loss; 0 leaves it out.
+    pub discriminative: f32,
+    /// Whether there is a yes or no for each label on top of the sentences' labels, as MIML-RE needs.
+    pub pair_layer: bool,
+}
+
+impl ClassifierConfig {
+    /// A softmax with QARE's dropout.
+    pub fn new(labels: usize) -> Self {
+        Self { labels, link: Link::Softmax, dropout: 0.1, discriminative: 0.0, pair_layer: false }
+    }
+
+    /// An untrained classifier for vectors of the given width.
+    pub fn init<B: Backend>(&self, width: usize, noise: &mut Noise, device: &B::Device) -> Classifier<B> {
+        // It starts as "yes if some sentence says so".
+        let pair_layer = self.pair_layer.then(|| Dense {
+            weight: Param::from_tensor(Tensor::eye(self.labels, device) * 8.0),
+            bias: Some(Param::from_tensor(Tensor::full([self.labels], -4.0, device))),
+        });
+        Classifier { output: Dense::new(width, self.labels, noise, device), pair_layer, config: *self }
+    }
+}
+
+/// The relation classifier.
+#[derive(Module, Debug)]
+pub struct Classifier<B: Backend> {
+    /// From a vector to logits. Its rows are also the queries of the attention strategies.
+    pub output: Dense<B>,
+    /// From the labels that a bag's sentences have to the logits of the bag's.
+    pub pair_layer: Option<Dense<B>>,
+    /// Its settings.
+    #[module(skip)]
+    pub config: ClassifierConfig,
+}
+
+impl<B: OpsBackend> Classifier<B> {
+    /// The logits, after dropout.
+    ///
+    /// # Shapes
+    /// - vectors: `[rows, width]`
+    /// - output: `[rows, labels]`
+    pub fn forward(&self, vectors: Tensor<B, 2>, noise: &mut Noise) -> Tensor<B, 2> {
+        self.output.forward(noise.dropout(vectors, self.config.dropout))
+    }
+
+    /// Each row's cross-entropy, with the discriminative loss if that is on.
+    ///
+    /// # Shapes
+    /// - logits, targets: `[rows, labels]`
+    /// - output: `[rows]`
+    pub fn losses(&self, logits: Tensor<B, 2>, targets: Tensor<B, 2>) -> Tensor<B, 1> {
+        cross_entropy(
+            logits,
+            targets,
+            CrossEntropy { link: self.config.link, discriminative: self.config.discriminative },
+        )
+    }
+}

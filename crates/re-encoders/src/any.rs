@@ -1,0 +1,76 @@
+//! The built-in encoders as one type, chosen at run time.
+
+use burn::prelude::*;
+use re_ops::OpsBackend;
+use serde::{Deserialize, Serialize};
+
+use crate::{
+    Batch, Convolutional, ConvolutionalConfig, Encoder, Encoding, Features, Noise, Qare, QareConfig, Recurrent,
+    RecurrentConfig,
+};
+
+/// The settings of any built-in encoder.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum EncoderConfig {
+    /// QARE.
+    Qare(QareConfig),
+    /// CNN or PCNN.
+    Convolutional(ConvolutionalConfig),
+    /// BiLSTM, BiGRU or STPRE.
+    Recurrent(RecurrentConfig),
+    /// Hashed features.
+    Features,
+}
+
+impl EncoderConfig {
+    /// An untrained encoder for a table of the given width.
+    pub fn init<B: Backend>(&self, word_dimension: usize, noise: &mut Noise, device: &B::Device) -> AnyEncoder<B> {
+        match self {
+            Self::Qare(config) => AnyEncoder::Qare(config.init(word_dimension, noise, device)),
+            Self::Convolutional(config) => AnyEncoder::Convolutional(config.init(word_dimension, noise, device)),
+            Self::Recurrent(config) => AnyEncoder::Recurrent(config.init(word_dimension, noise, device)),
+            Self::Features => AnyEncoder::Features(Features { width: word_dimension }),
+        }
+    }
+}
+
+/// Any built-in encoder.
+#[derive(Module, Debug)]
+#[allow(clippy::large_enum_variant, reason = "a model has one")]
+#[allow(missing_docs, reason = "each variant is the encoder of its name")]
+pub enum AnyEncoder<B: Backend> {
+    Qare(Qare<B>),
+    Convolutional(Convolutional<B>),
+    Recurrent(Recurrent<B>),
+    Features(Features),
+}
+
+macro_rules! each_encoder {
+    ($any:expr, $method:ident $(, $argument:expr)*) => {
+        match $any {
+            AnyEncoder::Qare(encoder) => Encoder::<B>::$method(encoder $(, $argument)*),
+            AnyEncoder::Convolutional(encoder) => Encoder::<B>::$method(encoder $(, $argument)*),
+            AnyEncoder::Recurrent(encoder) => Encoder::<B>::$method(encoder $(, $argument)*),
+            AnyEncoder::Features(encoder) => Encoder::<B>::$method(encoder $(, $argument)*),
+        }
+    };
+}
+
+impl<B: OpsBackend> Encoder<B> for AnyEncoder<B> {
+    fn width(&self) -> usize {
+        each_encoder!(self, width)
+    }
+
+    fn entity_width(&self) -> Option<usize> {
+        each_encoder!(self, entity_width)
+    }
+
+    fn tokens_at_once(&self) -> usize {
+        each_encoder!(self, tokens_at_once)
+    }
+
+    fn forward(&self, words: Tensor<B, 2>, batch: &Batch, noise: &mut Noise) -> Encoding<B> {
+        each_encoder!(self, forward, words, batch, noise)
+    }
+}

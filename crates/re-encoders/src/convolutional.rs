@@ -1,0 +1,86 @@
+//! CNN and PCNN: a window-3 convolution, a maximum, then tanh.
+
+use burn::module::Param;
+use burn::prelude::*;
+use re_ops::{Activation, OpsBackend, Segments, activate, gather, linear, project_max};
+use serde::{Deserialize, Serialize};
+
+use crate::tokens::windows;
+use crate::{Batch, Encoder, Encoding, Noise, Positions, PositionsConfig};
+
+/// What each maximum is taken over.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Pieces {
+    /// The sentence: CNN.
+    Whole,
+    /// Up to and including the first entity, up to and including the second, and the rest: PCNN.
+    Three,
+}
+
+/// The settings of [`Convolutional`].
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub struct ConvolutionalConfig {
+    /// The offset vectors.
+    pub positions: PositionsConfig,
+    /// The number of filters.
+    pub filters: usize,
+    /// CNN or PCNN.
+    pub pieces: Pieces,
+}
+
+impl ConvolutionalConfig {
+    /// An untrained encoder for words of the given width.
+    pub fn init<B: Backend>(&self, word_dimension: usize, noise: &mut Noise, device: &B::Device) -> Convolutional<B> {
+        let window = 3 * self.positions.token_width(word_dimension);
+        Convolutional {
+            positions: self.positions.init(noise, device),
+            weight: noise.weight([self.filters, window], window, device),
+            bias: noise.weight([self.filters], window, device),
+            pieces: self.pieces,
+        }
+    }
+}
+
+/// The CNN or PCNN encoder.
+#[derive(Module, Debug)]
+pub struct Convolutional<B: Backend> {
+    positions: Positions<B>,
+    weight: Param<Tensor<B, 2>>,
+    bias: Param<Tensor<B, 1>>,
+    #[module(skip)]
+    pieces: Pieces,
+}
+
+impl Pieces {
+    fn segments(self, batch: &Batch) -> Segments {
+        match self {
+            Self::Whole => batch.sentences.clone(),
+            Self::Three => {
+                Segments::from_lengths(batch.sentences.iter().zip(&batch.spans).flat_map(|(tokens, [head, tail])| {
+                    let (first, second) = (usize::from(head.end.min(tail.end)), usize::from(head.end.max(tail.end)));
+                    [first, second - first, tokens.len() - second]
+                }))
+            }
+        }
+    }
+}
+
+impl<B: OpsBackend> Encoder<B> for Convolutional<B> {
+    fn width(&self) -> usize {
+        self.bias.dims()[0] * if self.pieces == Pieces::Three { 3 } else { 1 }
+    }
+
+    fn entity_width(&self) -> Option<usize> {
+        Some(self.bias.dims()[0])
+    }
+
+    fn forward(&self, words: Tensor<B, 2>, batch: &Batch, _: &mut Noise) -> Encoding<B> {
+        let windows = windows(self.positions.forward(words, batch), batch);
+        let maxima = project_max(windows.clone(), self.weight.val(), self.bias.val(), &self.pieces.segments(batch));
+        let entities = batch.wants_entities.then(|| {
+            linear(gather(windows, batch.entities()), self.weight.val(), Some(self.bias.val()), None, Activation::Tanh)
+        });
+        Encoding { entities, ..activate(maxima, Activation::Tanh).reshape([batch.len(), self.width()]).into() }
+    }
+}

@@ -1,0 +1,121 @@
+//! QARE: the two entities ask the sentence what relates them.
+
+use burn::module::Param;
+use burn::prelude::*;
+use re_ops::{Activation, OpsBackend, Segments, attend, blend, gather, top_k};
+use serde::{Deserialize, Serialize};
+
+use crate::tokens::windows;
+use crate::{Batch, Dense, Encoder, Encoding, Noise, Positions, PositionsConfig};
+
+/// The settings of [`Qare`]. The default is the paper's.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub struct QareConfig {
+    /// The offset vectors.
+    pub positions: PositionsConfig,
+    /// The attention heads of each question.
+    pub heads: usize,
+    /// How many words the second step reads.
+    pub significant_words: usize,
+    /// Whether a window-3 convolution is added to the tokens before the questions read them.
+    pub convolution: bool,
+}
+
+impl Default for QareConfig {
+    fn default() -> Self {
+        Self { positions: PositionsConfig::default(), heads: 2, significant_words: 15, convolution: false }
+    }
+}
+
+impl QareConfig {
+    /// An untrained encoder for words of the given width.
+    pub fn init<B: Backend>(&self, word_dimension: usize, noise: &mut Noise, device: &B::Device) -> Qare<B> {
+        let width = self.positions.token_width(word_dimension);
+        let mut step = || QuestionAnswering {
+            ask: Dense::unbiased(width, self.heads * width, noise, device),
+            answer: Dense::unbiased(self.heads * width, width, noise, device),
+            feed_in: Dense::new(width, width, noise, device),
+            feed_out: Dense::new(width, width, noise, device),
+        };
+        Qare {
+            first: step(),
+            second: step(),
+            positions: self.positions.init(noise, device),
+            convolution: self.convolution.then(|| Dense::new(3 * width, width, noise, device)),
+            relation_scale: Param::from_tensor(Tensor::full([width], -1.0, device)),
+            relation_shift: Param::from_tensor(Tensor::zeros([width], device)),
+            significant_words: self.significant_words,
+        }
+    }
+}
+
+/// One step. It projects the two questions rather than every token, which is far less work.
+#[derive(Module, Debug)]
+struct QuestionAnswering<B: Backend> {
+    ask: Dense<B>,
+    answer: Dense<B>,
+    feed_in: Dense<B>,
+    feed_out: Dense<B>,
+}
+
+impl<B: OpsBackend> QuestionAnswering<B> {
+    /// The new questions, and the weights that they gave to the tokens.
+    ///
+    /// # Shapes
+    /// - questions: `[2 · sentences, width]`
+    /// - tokens: `[tokens, width]`
+    /// - keep: `[tokens]`
+    /// - output: `[2 · sentences, width]`, `[2 · heads, tokens]`
+    fn forward(
+        &self,
+        questions: Tensor<B, 2>,
+        tokens: Tensor<B, 2>,
+        sentences: &Segments,
+        keep: Option<Tensor<B, 1>>,
+    ) -> (Tensor<B, 2>, Tensor<B, 2>) {
+        let width = self.answer.outputs() as f32;
+        let heads = self.ask.outputs() as f32 / width;
+        let read = attend(self.ask.forward(questions.clone()), tokens, sentences, keep, (heads / width).sqrt());
+        let questions = self.answer.forward_with(read.mixes, Some(questions), Activation::Identity);
+        let hidden = self.feed_in.forward_with(questions.clone(), None, Activation::Relu);
+        (self.feed_out.forward_with(hidden, Some(questions), Activation::Identity), read.weights)
+    }
+}
+
+/// The question-answering encoder. One step reads every token, and a second only the most significant.
+#[derive(Module, Debug)]
+pub struct Qare<B: Backend> {
+    positions: Positions<B>,
+    convolution: Option<Dense<B>>,
+    first: QuestionAnswering<B>,
+    second: QuestionAnswering<B>,
+    relation_scale: Param<Tensor<B, 1>>,
+    relation_shift: Param<Tensor<B, 1>>,
+    significant_words: usize,
+}
+
+impl<B: OpsBackend> Encoder<B> for Qare<B> {
+    fn width(&self) -> usize {
+        self.first.answer.outputs()
+    }
+
+    fn entity_width(&self) -> Option<usize> {
+        Some(self.width())
+    }
+
+    fn forward(&self, words: Tensor<B, 2>, batch: &Batch, _: &mut Noise) -> Encoding<B> {
+        let mut tokens = self.positions.forward(words, batch);
+        if let Some(convolution) = &self.convolution {
+            tokens = convolution.forward_with(windows(tokens.clone(), batch), None, Activation::Relu) + tokens;
+        }
+        let questions = gather(tokens.clone(), batch.entities());
+        let (questions, weights) = self.first.forward(questions, tokens.clone(), &batch.sentences, None);
+        let significant = top_k(weights.clone(), &batch.sentences, self.significant_words);
+        let (questions, _) = self.second.forward(questions, tokens, &batch.sentences, Some(significant));
+        Encoding {
+            vectors: blend(questions.clone(), self.relation_scale.val(), self.relation_shift.val()),
+            entities: Some(questions),
+            significance: Some(weights),
+        }
+    }
+}

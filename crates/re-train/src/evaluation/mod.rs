@@ -1,0 +1,149 @@
+//! Held-out evaluation.
+
+mod calibration;
+mod display;
+mod held_out;
+mod ranking;
+mod tables;
+
+use std::collections::BTreeMap;
+use std::time::Instant;
+
+use rand::seq::IndexedRandom;
+use re_data::{Dataset, Ragged, Sentences};
+use re_encoders::Noise;
+use serde::{Deserialize, Serialize};
+
+pub use self::calibration::Calibration;
+pub(crate) use self::held_out::{HeldOut, Scored};
+pub use self::ranking::{CurvePoint, Ranking};
+pub use self::tables::{Classification, NaErrors, PrecisionAt, RelationScores};
+use crate::{Error, Extractor, Result};
+
+/// The curve is thinned to about this many points.
+const CURVE_POINTS: usize = 400;
+
+/// What [`Extractor::evaluate`] measures.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct EvaluationOptions {
+    /// The N of each P@N.
+    pub top: Vec<usize>,
+    /// The seed that picks the sentences for One and Two.
+    pub seed: u64,
+}
+
+impl Default for EvaluationOptions {
+    fn default() -> Self {
+        Self { top: vec![100, 200, 300], seed: 0 }
+    }
+}
+
+/// How well a model ranks held-out facts. Every (pair, relation) but NA is a candidate.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Evaluation {
+    /// The area under the precision-recall curve, as OpenNRE computes it.
+    pub auc: f64,
+    /// The average precision.
+    pub average_precision: f64,
+    /// The best micro F1 at any threshold.
+    pub max_f1: f64,
+    /// That threshold.
+    pub max_f1_threshold: f32,
+    /// The precision at the model's own threshold.
+    pub precision: f64,
+    /// The recall there.
+    pub recall: f64,
+    /// The micro F1 there.
+    pub f1: f64,
+    /// The mean F1 there, over the relations that have a fact.
+    pub macro_f1: f64,
+    /// The precision at recall 0.1 to 0.4, where the curve gets that far.
+    pub precision_at_recall: BTreeMap<String, f64>,
+    /// P@N.
+    pub precision_at: PrecisionAt,
+    /// P@N on the pairs with two or more sentences, from one, two and all of them.
+    pub one_two_all: [PrecisionAt; 3],
+    /// The errors against NA among the top N.
+    pub errors: Vec<NaErrors>,
+    /// The table by relation.
+    pub relations: Vec<RelationScores>,
+    /// For sentence-level data: the scores of each sentence's most probable label.
+    pub classification: Option<Classification>,
+    /// The curve.
+    pub curve: Vec<CurvePoint>,
+    /// The number of pairs.
+    pub pairs: usize,
+    /// The number of distinct sentences scored.
+    pub sentences: usize,
+    /// The number of facts.
+    pub facts: usize,
+    /// How many of them have a relation that the model does not know. They count as missed.
+    pub unknown_facts: usize,
+    /// The rate of scoring, from encoded sentences to bag scores.
+    pub score_sentences_per_s: f64,
+}
+
+impl Extractor {
+    /// Scores a labelled dataset from [`Self::read`], and measures the result.
+    pub fn evaluate(&self, dataset: &Dataset, options: &EvaluationOptions) -> Result<Evaluation> {
+        self.evaluate_pairs(dataset, &(0..dataset.pairs.len() as u32).collect::<Vec<_>>(), options)
+    }
+
+    /// As [`Self::evaluate`], on some of the dataset's pairs.
+    pub fn evaluate_pairs(&self, dataset: &Dataset, pairs: &[u32], options: &EvaluationOptions) -> Result<Evaluation> {
+        let (sentences, held_out) = (self.reader.encode(dataset)?, HeldOut::new(dataset, pairs, self.labels()));
+        let facts = held_out.facts.values().len();
+        if facts == 0 {
+            return Err(Error::Corpus("there is no fact to find, as every pair is NA; evaluate on data with some relations".into()));
+        }
+        let one_two_all = self.one_two_all(&sentences, &held_out, options);
+        let started = Instant::now();
+        let scored = self.scored(&sentences, &held_out.bags, &held_out.facts);
+        let seconds = started.elapsed().as_secs_f64();
+
+        let (ranking, calibration) = (scored.ranking(), self.header.calibration);
+        let best = ranking.best().unwrap_or_default();
+        let relations = tables::by_relation(&scored, &held_out.names, self.header.raw_threshold);
+        let [listed, correct] = relations.iter().fold([0, 0], |[listed, correct], row| [listed + row.listed, correct + row.correct]);
+        let (precision, recall) = (tables::share(correct, listed), tables::share(correct, facts));
+        let present: Vec<f64> = relations.iter().filter(|row| row.facts > 0).map(|row| row.f1).collect();
+        let thinned = ranking.curve.iter().rev().step_by(ranking.curve.len().div_ceil(CURVE_POINTS).max(1)).rev();
+        let (precision_at, errors) = tables::among_top(&scored, &options.top);
+        Ok(Evaluation {
+            auc: ranking.auc,
+            average_precision: ranking.average_precision,
+            max_f1: best.f1(),
+            max_f1_threshold: calibration.apply(best.threshold),
+            precision,
+            recall,
+            f1: ranking::f1(precision, recall),
+            macro_f1: present.iter().sum::<f64>() / present.len() as f64,
+            precision_at_recall: [0.1, 0.2, 0.3, 0.4].into_iter().filter_map(|recall| Some((recall.to_string(), ranking.precision_at_recall(recall)?))).collect(),
+            precision_at,
+            one_two_all,
+            errors,
+            relations,
+            classification: self.header.sentence_level.then(|| Classification::new(&scored, &held_out.names)),
+            curve: thinned.map(|point| CurvePoint { threshold: calibration.apply(point.threshold), ..*point }).collect(),
+            pairs: pairs.len(),
+            sentences: held_out.bags.values().len(),
+            facts,
+            unknown_facts: facts - scored.hits().count(),
+            score_sentences_per_s: held_out.bags.values().len() as f64 / seconds,
+        })
+    }
+
+    fn scored<'a>(&self, sentences: &Sentences, bags: &Ragged<u32>, facts: &'a Ragged<u32>) -> Scored<'a> {
+        Scored { scores: self.scorer.scores(sentences, bags), labels: self.scorer.labels, facts }
+    }
+
+    fn one_two_all(&self, sentences: &Sentences, held_out: &HeldOut, options: &EvaluationOptions) -> [PrecisionAt; 3] {
+        let several = || held_out.bags.iter().zip(held_out.facts.iter()).filter(|(bag, _)| bag.len() > 1);
+        let (facts, mut noise) = (several().map(|(_, facts)| facts.iter().copied()).collect(), Noise::seeded(options.seed));
+        [1, 2, usize::MAX].map(|most| {
+            let bags = several().map(|(bag, _)| bag.sample(noise.rng(), most).copied().collect::<Vec<_>>()).collect();
+            tables::among_top(&self.scored(sentences, &bags, &facts), &options.top).0
+        })
+    }
+}

@@ -1,0 +1,81 @@
+//! The precision-recall curve of ranked candidates.
+//!
+//! Recall moves only at a hit, so it is enough to count the candidates above each hit. Nothing else is sorted or
+//! copied. Candidates with equal scores are taken together, so that the order of a file cannot matter.
+
+use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
+
+/// The candidates that score at least `threshold`.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
+pub struct CurvePoint {
+    /// The lowest score taken.
+    pub threshold: f32,
+    /// The share of them that are facts.
+    pub precision: f64,
+    /// The share of the facts that are among them.
+    pub recall: f64,
+}
+
+impl CurvePoint {
+    /// The harmonic mean of precision and recall.
+    pub fn f1(&self) -> f64 {
+        f1(self.precision, self.recall)
+    }
+}
+
+pub(super) fn f1(precision: f64, recall: f64) -> f64 {
+    if precision + recall > 0.0 { 2.0 * precision * recall / (precision + recall) } else { 0.0 }
+}
+
+/// A precision-recall curve and its areas.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct Ranking {
+    /// One point for each distinct score of a hit, from the highest down.
+    pub curve: Vec<CurvePoint>,
+    /// The area by the trapezoid rule, with no point added at recall 0, as OpenNRE computes it.
+    pub auc: f64,
+    /// The area under the steps.
+    pub average_precision: f64,
+}
+
+impl Ranking {
+    /// `candidates` gives every score, in runs. `hits` are those of the candidates that are facts, and `facts` also
+    /// counts the facts that are no candidate.
+    pub fn new<'a>(candidates: impl IndexedParallelIterator<Item = &'a [f32]>, mut hits: Vec<f32>, facts: usize) -> Self {
+        hits.sort_unstable_by(|a, b| b.total_cmp(a));
+        let (levels, hits_at): (Vec<f32>, Vec<usize>) = hits.chunk_by(|a, b| a == b).map(|run| (run[0], run.len())).unzip();
+        let Some(&lowest) = levels.last() else { return Self::default() };
+        // For each level: the candidates between it and the one above, and those at it.
+        let count = |mut counts: Vec<[usize; 2]>, scores: &[f32]| {
+            for &score in scores.iter().filter(|&&score| score >= lowest) {
+                let level = levels.partition_point(|&level| level > score);
+                counts[level][usize::from(levels[level] == score)] += 1;
+            }
+            counts
+        };
+        let add = |a: Vec<[usize; 2]>, b: Vec<[usize; 2]>| a.iter().zip(b).map(|(a, b)| [a[0] + b[0], a[1] + b[1]]).collect();
+        let counts = candidates.with_min_len(4096).fold(|| vec![[0; 2]; levels.len()], count).reduce_with(add).unwrap_or_default();
+
+        let (mut ranking, mut taken, mut found) = (Self::default(), 0, 0);
+        for ((threshold, new_hits), [between, at]) in levels.into_iter().zip(hits_at).zip(counts) {
+            let before = (taken + between > 0).then(|| found as f64 / (taken + between) as f64);
+            (taken, found) = (taken + between + at, found + new_hits);
+            let (precision, gain) = (found as f64 / taken as f64, new_hits as f64 / facts as f64);
+            ranking.auc += before.map_or(0.0, |before| gain * (before + precision) / 2.0);
+            ranking.average_precision += gain * precision;
+            ranking.curve.push(CurvePoint { threshold, precision, recall: found as f64 / facts as f64 });
+        }
+        ranking
+    }
+
+    /// The point with the best F1, if there is a hit.
+    pub fn best(&self) -> Option<CurvePoint> {
+        self.curve.iter().copied().min_by(|a, b| b.f1().total_cmp(&a.f1()))
+    }
+
+    /// The precision where the curve first reaches this recall, if it does.
+    pub fn precision_at_recall(&self, recall: f64) -> Option<f64> {
+        self.curve.iter().find(|point| point.recall >= recall).map(|point| point.precision)
+    }
+}

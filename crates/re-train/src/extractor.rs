@@ -1,0 +1,154 @@
+//! A trained model, ready to score.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+
+use re_data::{Dataset, Labelled, Lexicon, Mention, ReadOptions, Tokenizer};
+use serde::{Deserialize, Serialize};
+
+use crate::reader::{Reader, StoredReader};
+use crate::scoring::Scorer;
+use crate::storage::{Archive, Kind, WORDS, Weights, damaged};
+use crate::{Blueprint, Calibration, Result, RunFolder, Runtime};
+
+/// Everything in a model's file but its weights and vocabulary.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub(crate) struct Header {
+    pub architecture: String,
+    pub blueprint: Blueprint,
+    pub tokenizer: Tokenizer,
+    pub labels: Vec<String>,
+    pub na: Option<String>,
+    pub sentence_level: bool,
+    pub calibration: Calibration,
+    /// Before calibration, like the scores that it is compared with.
+    pub raw_threshold: f32,
+    /// For the record: scoring does not read them.
+    pub settings: serde_json::Map<String, serde_json::Value>,
+}
+
+#[derive(Serialize, Deserialize)]
+struct StoredHeader {
+    reader: StoredReader,
+    model: Header,
+}
+
+/// A trained model with its vocabulary, tokeniser, labels and threshold: all that reading new text needs.
+pub struct Extractor {
+    pub(crate) header: Header,
+    pub(crate) reader: Reader,
+    pub(crate) scorer: Scorer,
+    labels: Lexicon,
+    runtime: Runtime,
+}
+
+impl Extractor {
+    pub(crate) fn new(header: Header, reader: Reader, weights: Weights, runtime: &Runtime) -> Result<Self, String> {
+        let labels: Lexicon = header.labels.iter().map(String::as_str).collect();
+        let table_rows = weights.get(WORDS).and_then(|table| table.shape.first().copied());
+        if labels.len() != header.blueprint.classifier.labels || table_rows != Some(reader.table_rows()) {
+            return Err("its labels or its vocabulary do not fit its weights".into());
+        }
+        Ok(Self { scorer: Scorer::new(runtime, &header.blueprint, weights)?, header, reader, labels, runtime: runtime.clone() })
+    }
+
+    /// Opens a model file, or the one in a run's folder, on the CPU.
+    pub fn load(path: impl AsRef<Path>) -> Result<Self> {
+        Self::load_on(path, &Runtime::default())
+    }
+
+    /// As [`Self::load`], on any back end, whichever it was trained on.
+    pub fn load_on(path: impl AsRef<Path>, runtime: &Runtime) -> Result<Self> {
+        let path = &if path.as_ref().is_dir() { path.as_ref().join(RunFolder::MODEL) } else { path.as_ref().into() };
+        let Archive { header: StoredHeader { reader, model }, weights, blobs } = Archive::read(path, Kind::Model)?;
+        if model.architecture != runtime.architecture {
+            let problem = format!("its architecture is `{}`; open it from the program that defines that", model.architecture);
+            return Err(re_data::Error::file(path, problem).into());
+        }
+        let loaded = Reader::restore(reader, &blobs).and_then(|reader| Self::new(model, reader, weights, runtime));
+        Ok(loaded.map_err(|problem| damaged(path, problem))?)
+    }
+
+    /// Writes the model as one file, whole or not at all. Replaces a file that is there.
+    pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
+        let (mut blobs, weights) = (BTreeMap::new(), self.scorer.weights());
+        let header = StoredHeader { reader: self.reader.store(&mut blobs), model: self.header.clone() };
+        Ok(Archive::write(path.as_ref(), Kind::Model, &header, weights.iter().map(|(name, array)| (name.clone(), array)), &blobs)?)
+    }
+
+    /// Reads a corpus file as training read its own.
+    pub fn read(&self, path: impl AsRef<Path>, options: &ReadOptions) -> Result<Dataset> {
+        let options = ReadOptions { na: options.na.clone().or_else(|| self.header.na.clone()), ..options.clone() };
+        let mut dataset = Dataset::read(path, self.tokenizer(), &options)?;
+        if self.header.sentence_level {
+            dataset.separate_sentences();
+        }
+        Ok(dataset)
+    }
+
+    /// Mentions as a dataset that keeps its text. They need no labels.
+    pub fn dataset(&self, mentions: impl IntoIterator<Item = Mention>) -> Result<Dataset> {
+        let options = ReadOptions { labels: Labelled::Optional, keep_text: true, na: self.header.na.clone(), ..ReadOptions::default() };
+        Ok(Dataset::from_mentions(mentions, self.tokenizer(), &options)?)
+    }
+
+    /// The logits of each of the dataset's sentences, `[sentences, labels]`.
+    pub fn logits(&self, dataset: &Dataset) -> Result<Vec<f32>> {
+        Ok(self.scorer.logits(&self.reader.encode(dataset)?, &(0..dataset.sentences.len() as u32).collect::<Vec<_>>()))
+    }
+
+    /// One bag's score for each label, from the [logits](Self::logits) of its sentences, which may be overwritten.
+    pub fn pool(&self, logits: &mut [f32]) -> Vec<f32> {
+        let mut scores = vec![0.0; self.labels.len()];
+        self.scorer.pool(logits, &mut scores);
+        self.calibrated(scores)
+    }
+
+    /// The score of each label for each of the dataset's pairs, `[pairs, labels]`.
+    pub fn scores(&self, dataset: &Dataset) -> Result<Vec<f32>> {
+        Ok(self.calibrated(self.scorer.scores(&self.reader.encode(dataset)?, &dataset.pair_sentences())))
+    }
+
+    /// NA is never ranked, so its score is not calibrated.
+    fn calibrated(&self, mut scores: Vec<f32>) -> Vec<f32> {
+        let relations = scores.chunks_exact_mut(self.labels.len()).flat_map(|row| &mut row[1..]);
+        relations.for_each(|score| *score = self.header.calibration.apply(*score));
+        scores
+    }
+
+    /// The labels, in the order of scores. NA is the first.
+    pub fn labels(&self) -> &Lexicon {
+        &self.labels
+    }
+
+    /// The score from which a fact is listed: that of the best F1 on validation pairs.
+    pub fn threshold(&self) -> f32 {
+        self.header.calibration.apply(self.header.raw_threshold)
+    }
+
+    /// How the model splits text.
+    pub fn tokenizer(&self) -> &Tokenizer {
+        &self.header.tokenizer
+    }
+
+    /// What the model is made of.
+    pub fn blueprint(&self) -> &Blueprint {
+        &self.header.blueprint
+    }
+
+    /// The settings that it was trained with, by key.
+    pub fn settings(&self) -> &serde_json::Map<String, serde_json::Value> {
+        &self.header.settings
+    }
+
+    /// Where it runs.
+    pub fn runtime(&self) -> &Runtime {
+        &self.runtime
+    }
+}
+
+impl std::fmt::Debug for Extractor {
+    fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
+        out.debug_struct("Extractor").field("blueprint", self.blueprint()).field("runtime", &self.runtime).finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,176 @@
+//! From scores to facts with their evidence.
+
+use std::ops::Range;
+
+use rayon::prelude::*;
+use re_data::{Dataset, Mention, Sentences};
+use re_ops::host;
+use serde::{Deserialize, Serialize};
+
+use crate::{Error, Extractor, Result};
+
+/// Which facts [`Extractor::predict`] lists, and with how much evidence.
+#[derive(Debug, Clone, PartialEq)]
+pub struct PredictOptions {
+    /// The lowest score listed. Without it, the model's own threshold.
+    pub threshold: Option<f32>,
+    /// At most this many facts, the best first.
+    pub top: Option<usize>,
+    /// At most this many sentences for each fact.
+    pub evidence: usize,
+    /// At most this many significant words for each sentence.
+    pub words: usize,
+}
+
+impl Default for PredictOptions {
+    fn default() -> Self {
+        Self { threshold: None, top: None, evidence: 3, words: 5 }
+    }
+}
+
+/// A relation that the model finds between two entities.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Fact {
+    /// The head's name.
+    pub head: String,
+    /// The tail's name.
+    pub tail: String,
+    /// The relation.
+    pub relation: String,
+    /// From 0 to 1.
+    pub score: f32,
+    /// The head's id, or its name again if it has none.
+    pub head_id: String,
+    /// The tail's.
+    pub tail_id: String,
+    /// The sentences that say so most, the best first.
+    pub evidence: Vec<Evidence>,
+}
+
+/// A sentence that supports a fact. Offsets count characters, from 0, and the end is left out.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Evidence {
+    /// The sentence.
+    pub sentence: String,
+    /// The line of the file where it first stands, from 1.
+    pub line: u64,
+    /// The score that this sentence has alone.
+    pub score: f32,
+    /// Where the head is.
+    pub head: [usize; 2],
+    /// Where the tail is.
+    pub tail: [usize; 2],
+    /// The words outside the entities that the encoder weighed most, if it weighs words.
+    pub significant_words: Vec<SignificantWord>,
+}
+
+/// A word that the encoder paid attention to.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct SignificantWord {
+    /// The word as the sentence has it.
+    pub word: String,
+    /// Where it is, in characters.
+    pub span: [usize; 2],
+    /// Its share of the attention.
+    pub weight: f32,
+}
+
+/// A fact by numbers.
+struct Found {
+    pair: usize,
+    label: usize,
+    score: f32,
+    /// Sentences with their own scores.
+    evidence: Vec<(u32, f32)>,
+}
+
+fn characters(text: &str, bytes: &Range<usize>) -> [usize; 2] {
+    [bytes.start, bytes.end].map(|end| text[..end].chars().count())
+}
+
+impl Extractor {
+    /// The facts in one sentence, whose head and tail are the given byte ranges of it.
+    pub fn predict_sentence(&self, text: &str, head: Range<usize>, tail: Range<usize>) -> Result<Vec<Fact>> {
+        self.predict(&self.dataset([Mention::new(text, head, tail)?])?, &PredictOptions::default())
+    }
+
+    /// The facts in a dataset that kept its text, the best first. No label is read.
+    pub fn predict(&self, dataset: &Dataset, options: &PredictOptions) -> Result<Vec<Fact>> {
+        if dataset.mentions.len() != dataset.sentences.len() {
+            return Err(Error::Corpus("evidence needs the sentences' text; read the data with `keep_text`".into()));
+        }
+        let sentences = self.reader.encode(dataset)?;
+        let mut found = self.find(dataset, &sentences, options);
+        found.sort_by(|a, b| b.score.total_cmp(&a.score));
+        found.truncate(options.top.unwrap_or(usize::MAX));
+
+        let mut cited: Vec<u32> = found.iter().flat_map(|fact| &fact.evidence).map(|&(sentence, _)| sentence).collect();
+        cited.sort_unstable();
+        cited.dedup();
+        let weights = if options.words > 0 { self.scorer.significance(&sentences, &cited) } else { Vec::new() };
+        let mut lines = vec![0; dataset.sentences.len()];
+        dataset.rows.iter().rev().for_each(|row| lines[row.sentence as usize] = row.line);
+        let evidence = |&(sentence, score): &(u32, f32)| {
+            let weights = cited.binary_search(&sentence).ok().and_then(|at| weights.get(at)).map_or(&[][..], Vec::as_slice);
+            let (sentence, mention) = (sentence as usize, &dataset.mentions[sentence as usize]);
+            let sources = sentences.sources.as_ref().map(|sources| &sources[sentence]);
+            Evidence {
+                sentence: mention.text.clone(),
+                line: lines[sentence],
+                score: self.header.calibration.apply(score),
+                head: characters(&mention.text, &mention.head.span),
+                tail: characters(&mention.text, &mention.tail.span),
+                significant_words: self.significant_words(mention, weights, sources, options.words),
+            }
+        };
+        let fact = |found: &Found| {
+            let [head, tail] = dataset.pairs[found.pair];
+            Fact {
+                head: dataset.entity_name(head).into(),
+                tail: dataset.entity_name(tail).into(),
+                relation: self.labels().word(found.label as u32).into(),
+                score: self.header.calibration.apply(found.score),
+                head_id: dataset.entities.word(head).into(),
+                tail_id: dataset.entities.word(tail).into(),
+                evidence: found.evidence.iter().map(evidence).collect(),
+            }
+        };
+        Ok(found.par_iter().with_min_len(64).map(fact).collect())
+    }
+
+    fn find(&self, dataset: &Dataset, sentences: &Sentences, options: &PredictOptions) -> Vec<Found> {
+        let (bags, labels) = (dataset.pair_sentences(), self.labels().len());
+        let least = options.threshold.map_or(self.header.raw_threshold, |threshold| self.header.calibration.least_score(threshold));
+        self.scorer.map_bags(sentences, &bags, |pair, logits, found| {
+            let mut scores = vec![0.0; labels];
+            self.scorer.pool(&mut logits.to_vec(), &mut scores);
+            let mut listed = (1..labels).filter(|&label| scores[label] >= least).peekable();
+            if listed.peek().is_some() {
+                host::probabilities(self.scorer.link, logits, labels);
+            }
+            for label in listed {
+                let mut evidence: Vec<_> = bags[pair].iter().copied().zip(logits[label..].iter().step_by(labels).copied()).collect();
+                evidence.sort_by(|a, b| b.1.total_cmp(&a.1));
+                found.push(Found { pair, label, score: scores[label], evidence: evidence[..options.evidence.min(evidence.len())].to_vec() });
+            }
+        })
+    }
+
+    fn significant_words(&self, mention: &Mention, weights: &[f32], sources: Option<&[u16]>, most: usize) -> Vec<SignificantWord> {
+        if weights.is_empty() {
+            return Vec::new();
+        }
+        let tokens = self.tokenizer().tokenize(mention);
+        let sourced = weights.iter().enumerate().map(|(at, &weight)| (sources.map_or(at, |sources| sources[at].into()), weight));
+        let mut ranked: Vec<_> = sourced.filter(|(token, _)| !tokens.entities.iter().any(|span| span.range().contains(token))).collect();
+        ranked.sort_by(|a, b| b.1.total_cmp(&a.1));
+        let word = |(token, weight): (usize, f32)| {
+            let bytes = &tokens.spans[token];
+            SignificantWord { word: mention.text[bytes.clone()].into(), span: characters(&mention.text, bytes), weight }
+        };
+        ranked.into_iter().take(most).map(word).collect()
+    }
+}

@@ -1,0 +1,73 @@
+//! How a model turns tokens into rows of its table.
+
+use std::collections::BTreeMap;
+
+use re_data::{Dataset, Sentences, Vocabulary, hashed_features};
+use serde::{Deserialize, Serialize};
+
+use crate::{Error, Result};
+
+const VOCABULARY: &str = "vocabulary";
+
+#[derive(Debug, Clone)]
+pub(crate) enum Reader {
+    /// A row for each word. With `subtree`, only the words that STPRE keeps.
+    Words { vocabulary: Vocabulary, subtree: bool },
+    Features { bits: u32 },
+}
+
+/// A reader as a file's header has it. What is large lies beside the header, as bytes.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub(crate) enum StoredReader {
+    Words { subtree: bool },
+    Features { bits: u32 },
+}
+
+impl Reader {
+    pub fn table_rows(&self) -> usize {
+        match self {
+            Self::Words { vocabulary, .. } => vocabulary.words().len(),
+            Self::Features { bits } => 1 << bits,
+        }
+    }
+
+    pub fn encode(&self, dataset: &Dataset) -> Result<Sentences> {
+        match (self, &dataset.parents) {
+            (Self::Features { bits }, _) => Ok(hashed_features(dataset, *bits)),
+            (Self::Words { vocabulary, subtree: false }, _) => Ok(vocabulary.encode(dataset)),
+            (Self::Words { vocabulary, .. }, Some(parents)) => Ok(vocabulary.encode(dataset).subtrees(parents)),
+            (Self::Words { .. }, None) if dataset.sentences.is_empty() => Ok(Sentences::default()),
+            (Self::Words { .. }, None) => Err(Error::Corpus(
+                "stpre needs a dependency parse of every sentence; give each row a `heads` list, or use --encoder bigru".into(),
+            )),
+        }
+    }
+
+    pub fn store(&self, blobs: &mut BTreeMap<String, Vec<u8>>) -> StoredReader {
+        match self {
+            Self::Words { vocabulary, subtree } => {
+                let words: Vec<&str> = vocabulary.words().iter().skip(1).collect();
+                blobs.insert(VOCABULARY.into(), serde_json::to_vec(&words).expect("strings are JSON"));
+                StoredReader::Words { subtree: *subtree }
+            }
+            Self::Features { bits } => StoredReader::Features { bits: *bits },
+        }
+    }
+
+    pub fn restore(stored: StoredReader, blobs: &BTreeMap<String, Vec<u8>>) -> Result<Self, String> {
+        /// Borrows from the file unless the word has an escape.
+        #[derive(Deserialize)]
+        struct Word<'a>(#[serde(borrow)] std::borrow::Cow<'a, str>);
+
+        match stored {
+            StoredReader::Words { subtree } => {
+                let words = blobs.get(VOCABULARY).ok_or("the vocabulary is missing")?;
+                let words: Vec<Word> = serde_json::from_slice(words).map_err(|error| format!("the vocabulary: {error}"))?;
+                Ok(Self::Words { vocabulary: Vocabulary::new(words.iter().map(|word| &*word.0)), subtree })
+            }
+            StoredReader::Features { bits: bits @ 1..32 } => Ok(Self::Features { bits }),
+            StoredReader::Features { bits } => Err(format!("features cannot have {bits} bits")),
+        }
+    }
+}

@@ -1,0 +1,220 @@
+//! The loop over phases, epochs and steps.
+
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::Instant;
+
+use burn::data::dataloader::Progress;
+use rayon::prelude::*;
+use re_data::Ragged;
+use re_denoise::{AnyBags, AttRa, LabelStrategy};
+use re_encoders::Noise;
+
+use super::plan::EpochPlan;
+use super::prepared::Prepared;
+use super::progress::Reporter;
+use super::state::{Place, State, Tally};
+use super::{EpochRecord, Phase, Stream, relabel};
+use crate::engine::Engine;
+use crate::evaluation::Scored;
+use crate::scoring::Scorer;
+use crate::storage::Weights;
+use crate::{BagsKind, Blueprint, Error, Result, RunFolder, Runtime, Settings};
+
+/// About this many bags are made into batches at once, and their loss is read once.
+const BAGS_AT_ONCE: usize = 2048;
+/// Without a set number of epochs, no phase goes on longer.
+const MOST_EPOCHS: usize = 100;
+/// With no set number and no validation fact either, a phase has this many.
+const BLIND_EPOCHS: usize = 15;
+const BAG_ATT_GROUP: usize = 5;
+
+pub(super) fn phases(settings: &Settings) -> Vec<Phase> {
+    let wanted = [(Phase::Types, settings.transfer), (Phase::Relations, true), (Phase::Groups, settings.bags == BagsKind::BagAtt)];
+    wanted.into_iter().filter_map(|(phase, wanted)| wanted.then_some(phase)).collect()
+}
+
+pub(super) struct Epochs<'a> {
+    pub data: &'a Prepared<'a>,
+    pub settings: &'a Settings,
+    pub runtime: &'a Runtime,
+    pub strategy: Option<&'a dyn LabelStrategy>,
+    pub folder: Option<&'a RunFolder>,
+    pub interrupt: &'a AtomicBool,
+    pub reporter: Option<Reporter>,
+    pub state: State,
+}
+
+/// Only a checkpoint can hold weights that do not fit.
+pub(super) fn misfit(problem: String) -> Error {
+    Error::Corpus(format!("the checkpoint does not fit this model ({problem}); train into another --out"))
+}
+
+impl Epochs<'_> {
+    /// Trains to the end, which leaves the model in `state.best`.
+    pub fn run(&mut self) -> Result<()> {
+        let phases = phases(self.settings);
+        while let Some(&phase) = phases.get(self.state.header.place.phase) {
+            self.run_phase(phase)?;
+            let next = self.state.header.place.phase + 1;
+            if next == phases.len() {
+                break;
+            }
+            self.state.weights = std::mem::take(&mut self.state.best);
+            if phase == Phase::Types {
+                self.state.weights.retain(|name, _| !name.split('.').any(|part| part == "classifier" || part.starts_with("relation_")));
+            }
+            (self.state.header.place, self.state.average) = (Place { phase: next, ..Place::default() }, Weights::new());
+        }
+        Ok(())
+    }
+
+    fn blueprint(&self, phase: Phase) -> Blueprint {
+        let mut blueprint = self.data.blueprint.clone();
+        match phase {
+            Phase::Types => blueprint.type_counts = self.data.types.as_ref().map(|types| types.counts),
+            Phase::Relations => {}
+            Phase::Groups => blueprint.bags = AnyBags::AttRa(AttRa { group: BAG_ATT_GROUP }),
+        }
+        blueprint
+    }
+
+    fn noise(&self, stream: Stream) -> Noise {
+        Noise::seeded(self.settings.seed).fork(stream as u64).fork(self.state.header.place.phase as u64)
+    }
+
+    fn phase_is_over(&self) -> bool {
+        let place = &self.state.header.place;
+        match self.settings.epochs {
+            Some(epochs) => place.epochs >= epochs,
+            None if self.data.validates() => place.epochs >= MOST_EPOCHS.min(place.best_epoch + self.settings.patience),
+            None => place.epochs >= BLIND_EPOCHS,
+        }
+    }
+
+    fn run_phase(&mut self, phase: Phase) -> Result<()> {
+        let blueprint = self.blueprint(phase);
+        let mut weights = self.runtime.maker.initial(&blueprint, &mut self.noise(Stream::Weights));
+        weights.append(&mut self.state.weights);
+        let mut engine = self.runtime.maker.engine(&blueprint, weights, std::mem::take(&mut self.state.moments)).map_err(misfit)?;
+        let mut labels = relabel::current_labels(self.data, self.state.confidence.as_ref());
+        while !self.phase_is_over() {
+            if self.state.header.place.under_way.steps == 0 {
+                self.relabel(phase, &*engine, &mut labels)?;
+            }
+            let steps = self.run_steps(phase, &mut *engine, &labels)?;
+            self.end_epoch(phase, &*engine, steps)?;
+        }
+        Ok(())
+    }
+
+    fn scorer(&self, weights: Weights) -> Result<Scorer> {
+        Scorer::new(self.runtime, &self.data.blueprint, weights).map_err(misfit)
+    }
+
+    fn relabel(&mut self, phase: Phase, engine: &dyn Engine, labels: &mut Ragged<u32>) -> Result<()> {
+        let warm = phase == Phase::Groups || self.state.header.place.epochs >= self.settings.warm_up;
+        let Some(strategy) = self.strategy.filter(|_| warm && phase != Phase::Types) else { return Ok(()) };
+        let (started, scorer) = (Instant::now(), self.scorer(engine.weights())?);
+        let confidence = self.state.confidence.get_or_insert_with(|| relabel::first_confidence(self.data));
+        relabel::revise(self.data, strategy, &scorer, self.settings.bag_cap, confidence);
+        let old = std::mem::replace(labels, relabel::current_labels(self.data, Some(confidence)));
+        let changes = relabel::changes(self.data, &old, labels, confidence, self.state.header.history.len() + 1);
+        let tally = &mut self.state.header.place.under_way;
+        (tally.label_changes, tally.seconds) = (Some(changes.len()), started.elapsed().as_secs_f64());
+        self.state.changes.extend(changes);
+        Ok(())
+    }
+
+    /// Takes the steps that the epoch has left, and returns how many it has in all.
+    fn run_steps(&mut self, phase: Phase, engine: &mut dyn Engine, labels: &Ragged<u32>) -> Result<usize> {
+        let (mut started, shards, epochs) = (Instant::now(), self.state.header.shards, self.state.header.place.epochs);
+        let group = if phase == Phase::Groups { BAG_ATT_GROUP } else { 1 };
+        let plan = EpochPlan::new(self.data, self.settings, labels, group, self.noise(Stream::Epochs).fork(epochs as u64));
+        let steps_before = self.state.header.place.steps - self.state.header.place.under_way.steps as u64;
+        while self.state.header.place.under_way.steps < plan.len() {
+            let place = &mut self.state.header.place;
+            let (first, count) = (place.under_way.steps, BAGS_AT_ONCE.div_ceil(self.settings.batch_bags).min(64));
+            let window = (first..plan.len().min(first + count)).into_par_iter();
+            for step in window.map(|at| plan.step(at, shards, epochs, steps_before + at as u64 + 1)).collect::<Vec<_>>() {
+                place.under_way.sentences += step.shards.iter().map(|(batch, _)| batch.sentences.len()).sum::<usize>();
+                engine.step(step);
+                (place.steps, place.under_way.steps) = (place.steps + 1, place.under_way.steps + 1);
+                if self.interrupt.load(Ordering::Relaxed) {
+                    break;
+                }
+            }
+            let (sums, tally) = (engine.sums(), &mut place.under_way);
+            (tally.loss, tally.counted) = (tally.loss + sums.loss, tally.counted + sums.counted);
+            tally.seconds += std::mem::replace(&mut started, Instant::now()).elapsed().as_secs_f64();
+            let (progress, record) = (Progress::new(tally.steps, plan.len()), self.record(phase, None));
+            if !sums.loss.is_finite() {
+                return Err(Error::Diverged { epoch: record.epoch });
+            }
+            if self.interrupt.load(Ordering::Relaxed) {
+                self.checkpoint(engine, engine.weights())?;
+                return Err(Error::Interrupted { epoch: record.epoch });
+            }
+            self.show(&record, progress, false);
+        }
+        Ok(plan.len())
+    }
+
+    fn record(&self, phase: Phase, valid_auc: Option<f64>) -> EpochRecord {
+        let Tally { steps, sentences, loss, counted, seconds, label_changes } = self.state.header.place.under_way;
+        let true_share = (self.settings.bags == BagsKind::Mmil).then(|| counted / sentences as f64);
+        let epoch = self.state.header.history.len() + 1;
+        EpochRecord { epoch, phase, loss: loss / steps as f64, true_share, label_changes, valid_auc, sentences, seconds }
+    }
+
+    fn show(&mut self, record: &EpochRecord, steps: Progress, finished: bool) {
+        let epochs = self.settings.epochs.map_or(MOST_EPOCHS, |each| each * phases(self.settings).len());
+        self.reporter.iter_mut().for_each(|reporter| reporter.show(record, steps.clone(), epochs, finished));
+    }
+
+    fn end_epoch(&mut self, phase: Phase, engine: &dyn Engine, steps: usize) -> Result<()> {
+        let weights = engine.weights();
+        if !weights.values().all(|array| array.values.iter().fold(true, |finite, value| finite & value.is_finite())) {
+            return Err(Error::Diverged { epoch: self.state.header.history.len() + 1 });
+        }
+        self.average(&weights);
+        let candidate = if self.settings.averaging > 0.0 { &self.state.average } else { &weights };
+        let auc = match self.data.validates() {
+            true => Some(self.validate(&self.scorer(candidate.clone())?).ranking().auc),
+            false => None,
+        };
+        let (record, place) = (self.record(phase, auc), &mut self.state.header.place);
+        (place.epochs, place.under_way) = (place.epochs + 1, Tally::default());
+        if auc.is_none() || auc > place.best_auc {
+            (place.best_auc, place.best_epoch) = (auc, place.epochs);
+            self.state.best.clear();
+            self.state.best.clone_from(candidate);
+        }
+        self.show(&record, Progress::new(steps, steps), true);
+        self.state.header.history.push(record);
+        self.checkpoint(engine, weights)
+    }
+
+    /// The running mean starts unbiased: each epoch so far has its share, and the untrained model has none.
+    fn average(&mut self, weights: &Weights) {
+        let keep = self.settings.averaging;
+        if keep > 0.0 && self.state.average.is_empty() {
+            self.state.average = weights.clone();
+        }
+        let share = (1.0 - keep) / (1.0 - keep.powi(self.state.header.place.epochs as i32 + 1));
+        for (mean, now) in self.state.average.values_mut().zip(weights.values()) {
+            mean.values.iter_mut().zip(&now.values).for_each(|(mean, now)| *mean += share * (now - *mean));
+        }
+    }
+
+    pub fn validate(&self, scorer: &Scorer) -> Scored<'_> {
+        Scored { scores: scorer.scores(self.data.valid_sentences(), &self.data.valid.bags), labels: scorer.labels, facts: &self.data.valid.facts }
+    }
+
+    fn checkpoint(&mut self, engine: &dyn Engine, weights: Weights) -> Result<()> {
+        let Some(folder) = self.folder else { return Ok(()) };
+        (self.state.weights, self.state.moments) = (weights, engine.moments());
+        let saved = self.state.save(&folder.file(RunFolder::CHECKPOINT));
+        (self.state.weights, self.state.moments) = Default::default();
+        saved
+    }
+}

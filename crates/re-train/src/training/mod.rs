@@ -1,0 +1,259 @@
+//! From a corpus to a trained model.
+
+mod epochs;
+mod plan;
+mod prepared;
+mod progress;
+mod relabel;
+mod report;
+mod skipgram;
+mod splits;
+mod state;
+mod table;
+mod types;
+
+use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
+use std::time::Instant;
+
+use burn::train::renderer::MetricsRenderer;
+use re_data::files::write_atomically;
+use re_data::{Corpus, InvalidRows};
+use re_denoise::{LabelStrategy, Latent, Soft};
+
+use self::epochs::{Epochs, misfit, phases};
+use self::prepared::Prepared;
+use self::progress::Reporter;
+pub use self::relabel::LabelChange;
+pub use self::report::{EpochRecord, Notice, Outcome, Phase, Report};
+pub use self::splits::Splits;
+use self::state::{Identity, Place, State};
+use crate::extractor::Header;
+use crate::storage::{Array, WORDS, Weights};
+use crate::{Calibration, EvaluationOptions, Extractor, LabelsKind, Result, RunFolder, Runtime, Schedule, Settings, Start};
+
+/// The threshold of a model that had no validation fact to choose one on.
+const BLIND_THRESHOLD: f32 = 0.5;
+
+/// The parts of a run that each have a stream of random numbers.
+#[derive(Clone, Copy)]
+enum Stream {
+    Table,
+    Weights,
+    Epochs,
+}
+
+/// Trains a model. The same corpus, settings and number of threads give the same model, byte for byte.
+pub struct Trainer {
+    settings: Settings,
+    runtime: Runtime,
+    invalid: InvalidRows,
+    folder: Option<RunFolder>,
+    strategy: Option<Box<dyn LabelStrategy>>,
+    renderer: Option<Box<dyn MetricsRenderer>>,
+    notify: Box<dyn Fn(Notice) + Send + Sync>,
+    interrupt: Arc<AtomicBool>,
+}
+
+impl Trainer {
+    /// A trainer on the CPU that writes no file and shows nothing.
+    pub fn new(settings: Settings) -> Self {
+        let strategy: Option<Box<dyn LabelStrategy>> = match settings.labels {
+            LabelsKind::Distant => None,
+            LabelsKind::Latent => Some(Box::new(Latent { keep: settings.latent_keep })),
+            LabelsKind::Soft => Some(Box::new(Soft { trust: settings.soft_trust })),
+        };
+        let (runtime, invalid, interrupt) = Default::default();
+        Self { settings, runtime, invalid, folder: None, strategy, renderer: None, notify: Box::new(drop), interrupt }
+    }
+
+    /// Trains on another back end, or another architecture.
+    #[must_use]
+    pub fn runtime(self, runtime: Runtime) -> Self {
+        Self { runtime, ..self }
+    }
+
+    /// Says what to do with a bad row.
+    #[must_use]
+    pub fn invalid_rows(self, invalid: InvalidRows) -> Self {
+        Self { invalid, ..self }
+    }
+
+    /// Writes a checkpoint there after each epoch, and the model and the report at the end.
+    #[must_use]
+    pub fn folder(self, folder: RunFolder) -> Self {
+        Self { folder: Some(folder), ..self }
+    }
+
+    /// Uses a label strategy of your own, in place of the one that the settings name.
+    #[must_use]
+    pub fn label_strategy(self, strategy: impl LabelStrategy + 'static) -> Self {
+        Self { strategy: Some(Box::new(strategy)), ..self }
+    }
+
+    /// Shows progress through any of burn-train's renderers.
+    #[must_use]
+    pub fn renderer(self, renderer: impl MetricsRenderer + 'static) -> Self {
+        Self { renderer: Some(Box::new(renderer)), ..self }
+    }
+
+    /// Receives warnings and news.
+    #[must_use]
+    pub fn notices(self, notify: impl Fn(Notice) + Send + Sync + 'static) -> Self {
+        Self { notify: Box::new(notify), ..self }
+    }
+
+    /// Once the flag is set, training writes a checkpoint and ends with [`Error::Interrupted`](crate::Error::Interrupted).
+    #[must_use]
+    pub fn interrupt(self, interrupt: Arc<AtomicBool>) -> Self {
+        Self { interrupt, ..self }
+    }
+
+    /// Reads a corpus, trains on it, and scores its test split if it has one.
+    pub fn train(self, corpus: &Corpus) -> Result<Outcome> {
+        let started = Instant::now();
+        self.settings.check()?;
+        let splits = Splits::read(corpus, &self.settings, self.invalid)?;
+        let files = [Some(&corpus.train), corpus.valid.as_ref(), corpus.test.as_ref()];
+        for (path, dataset) in files.into_iter().flatten().zip([&splits.train].into_iter().chain(&splits.valid).chain(&splits.test)) {
+            dataset.counts.warnings(path).into_iter().map(Notice::Warning).for_each(&self.notify);
+        }
+        let pairs: Vec<u32> = (0..splits.train.pairs.len() as u32).collect();
+        self.run(&splits, &pairs, started, files.map(|path| std::path::absolute(path?).ok()))
+    }
+
+    /// Trains on the given pairs of the training split, which these settings have [read](Splits::read).
+    pub fn train_pairs(self, splits: &Splits, pairs: &[u32]) -> Result<Outcome> {
+        self.settings.check()?;
+        self.run(splits, pairs, Instant::now(), Default::default())
+    }
+
+    fn run(self, splits: &Splits, pairs: &[u32], started: Instant, files: [Option<std::path::PathBuf>; 3]) -> Result<Outcome> {
+        // On one of the pool's own threads, so that no step has to wake another and wait for it.
+        rayon::scope(|_| self.run_in_pool(splits, pairs, started, files))
+    }
+
+    fn run_in_pool(mut self, splits: &Splits, pairs: &[u32], started: Instant, files: [Option<std::path::PathBuf>; 3]) -> Result<Outcome> {
+        let (data, table) = Prepared::new(splits, pairs, &self.settings, &self.runtime, &self.notify)?;
+        let (vocabulary, load_s) = (data.reader.table_rows(), started.elapsed().as_secs_f64());
+        let (bags, labels, backend) = (data.bags.len(), data.labels.len(), self.runtime.backend());
+        (self.notify)(Notice::Info(format!("training on {bags} bags with {labels} labels and {vocabulary} table rows, on {backend}")));
+        if !data.validates() {
+            (self.notify)(Notice::Warning("no validation pair has a known relation, so the last epoch is kept, with a threshold of 0.5".into()));
+        }
+        let (state, resumed_from_epoch) = self.first_state(&data, table)?;
+        let mut epochs = Epochs {
+            reporter: self.renderer.take().map(Reporter::new),
+            data: &data,
+            settings: &self.settings,
+            runtime: &self.runtime,
+            strategy: self.strategy.as_deref(),
+            folder: self.folder.as_ref(),
+            interrupt: &self.interrupt,
+            state,
+        };
+        epochs.run()?;
+        let extractor = self.finish(&mut epochs)?;
+        let (State { header, changes, .. }, overlapping_pairs) = (epochs.state, data.overlap);
+        drop((epochs.reporter, data));
+
+        let test = splits.test.as_ref().filter(|test| test.rows.iter().any(|row| row.relation != Some(0)));
+        let test = test.map(|test| extractor.evaluate(test, &EvaluationOptions::default())).transpose()?;
+        if test.is_none() && splits.test.is_some() {
+            (self.notify)(Notice::Warning("every test pair is NA, so there is no test score".into()));
+        }
+        let counts = || [&splits.train].into_iter().chain(&splits.valid).chain(&splits.test).map(|dataset| &dataset.counts);
+        let train_s: f64 = header.history.iter().map(|epoch| epoch.seconds).sum();
+        let report = Report {
+            backend: backend.into(),
+            vocabulary,
+            load_s,
+            train_s,
+            train_sentences_per_s: header.history.iter().map(|epoch| epoch.sentences as f64).sum::<f64>() / train_s,
+            score_sentences_per_s: test.as_ref().map(|test| test.score_sentences_per_s),
+            valid_auc: header.place.best_auc,
+            auc: test.as_ref().map(|test| test.auc),
+            max_f1: test.as_ref().map(|test| test.max_f1),
+            peak_mb: report::peak_megabytes(),
+            epochs: header.history.len(),
+            best_epoch: header.history.len() - header.place.epochs + header.place.best_epoch,
+            resumed_from_epoch,
+            threshold: extractor.threshold(),
+            labels,
+            bags,
+            overlapping_pairs,
+            cut_rows: counts().map(|counts| counts.cut).sum(),
+            skipped_rows: counts().map(|counts| counts.invalid).sum(),
+            label_changes: changes.len(),
+            history: header.history,
+            test,
+            settings: self.settings.to_map(),
+            files,
+        };
+        let outcome = Outcome { extractor, report, label_changes: changes };
+        self.folder.as_ref().map_or(Ok(()), |folder| self.write(folder, &outcome)).map(|()| outcome)
+    }
+
+    fn first_state(&self, data: &Prepared, table: Array) -> Result<(State, Option<usize>)> {
+        let identity = Identity { settings: self.settings.to_map(), inputs: data.fingerprints(&table) };
+        let checkpoint = self.folder.as_ref().filter(|folder| folder.start == Start::Resume).map(|folder| folder.file(RunFolder::CHECKPOINT));
+        match checkpoint {
+            Some(path) if path.exists() => {
+                let mut state = State::load(&path)?;
+                // The inputs are compared by what they hold, wherever they lie.
+                let mut free = vec!["vectors", "types"];
+                // More epochs are the same run, unless their number shaped the earlier ones.
+                let longer = self.settings.epochs.is_some_and(|epochs| epochs > state.header.place.epochs);
+                if longer && self.settings.schedule == Schedule::Constant && phases(&self.settings).len() == 1 {
+                    free.push("epochs");
+                }
+                identity.check(&state.header.identity, &free, &path)?;
+                let epochs = state.header.history.len();
+                (self.notify)(Notice::Info(format!("resuming after epoch {epochs}")));
+                state.header.identity = identity;
+                return Ok((state, Some(epochs)));
+            }
+            Some(_) => (self.notify)(Notice::Info("there is no checkpoint yet, so training starts afresh".into())),
+            None => {}
+        }
+        let header = state::Header { identity, shards: self.runtime.shards(self.settings.batch_bags), place: Place::default(), history: Vec::new() };
+        let (moments, average, best, confidence, changes) = Default::default();
+        Ok((State { header, weights: Weights::from([(WORDS.into(), table)]), moments, average, best, confidence, changes }, None))
+    }
+
+    /// The best weights as a model, with the calibration and the threshold that validation gives.
+    fn finish(&self, epochs: &mut Epochs) -> Result<Extractor> {
+        let (data, settings) = (epochs.data, &self.settings);
+        let header = Header {
+            architecture: self.runtime.architecture.into(),
+            blueprint: data.blueprint.clone(),
+            tokenizer: settings.tokenizer(),
+            labels: data.labels.iter().map(str::to_owned).collect(),
+            na: settings.na.clone(),
+            sentence_level: settings.sentence_level,
+            calibration: Calibration::default(),
+            raw_threshold: BLIND_THRESHOLD,
+            settings: settings.to_map(),
+        };
+        let mut extractor = Extractor::new(header, data.reader.clone(), std::mem::take(&mut epochs.state.best), &self.runtime).map_err(misfit)?;
+        let scored = epochs.validate(&extractor.scorer);
+        if let Some(best) = scored.ranking().best() {
+            extractor.header.raw_threshold = best.threshold;
+            if settings.calibrate {
+                extractor.header.calibration = scored.calibration();
+            }
+        }
+        Ok(extractor)
+    }
+
+    fn write(&self, folder: &RunFolder, outcome: &Outcome) -> Result<()> {
+        outcome.extractor.save(folder.file(RunFolder::MODEL))?;
+        let changes = folder.file(RunFolder::LABEL_CHANGES);
+        // An overwritten run's changes must not pass for this one's.
+        if self.strategy.is_some() || changes.exists() {
+            LabelChange::table(&outcome.label_changes).save(&changes)?;
+        }
+        let path = folder.file(RunFolder::REPORT);
+        Ok(write_atomically(&path, |out| serde_json::to_writer_pretty(out, &outcome.report).map_err(|error| re_data::Error::io(&path)(error.into())))?)
+    }
+}

@@ -1,0 +1,95 @@
+//! A corpus made ready to train on.
+
+use std::collections::BTreeMap;
+
+use re_data::{BagKey, Bags, Dataset, Lexicon, Ragged, Sentences};
+use re_encoders::Noise;
+use xxhash_rust::xxh3::Xxh3;
+
+use super::types::BagTypes;
+use super::{Notice, Splits, Stream, table};
+use crate::evaluation::HeldOut;
+use crate::reader::Reader;
+use crate::storage::Array;
+use crate::{Blueprint, Result, Runtime, Settings};
+
+pub(super) struct Prepared<'a> {
+    pub dataset: &'a Dataset,
+    pub labels: Lexicon,
+    pub reader: Reader,
+    pub blueprint: Blueprint,
+    pub sentences: Sentences,
+    pub key: BagKey,
+    pub bags: Bags,
+    pub types: Option<BagTypes>,
+    pub valid: HeldOut,
+    /// Unless the validation pairs are among `sentences`.
+    own_valid_sentences: Option<Sentences>,
+    pub overlap: usize,
+}
+
+impl<'a> Prepared<'a> {
+    /// Also gives the word table's first values.
+    pub fn new(splits: &'a Splits, pairs: &[u32], settings: &Settings, runtime: &Runtime, notify: &(dyn Fn(Notice) + Sync)) -> Result<(Self, Array)> {
+        let (dataset, roles) = (&splits.train, splits.roles(pairs, settings, notify)?);
+        let by_pair = dataset.pair_sentences();
+        let trained: Vec<u32> = roles.train_pairs.iter().flat_map(|&pair| &by_pair[pair as usize]).copied().collect();
+        let mut noise = Noise::seeded(settings.seed).fork(Stream::Table as u64);
+        let (reader, table) = table::build(dataset, &trained, settings, &mut noise, notify)?;
+        let blueprint = Blueprint::new(settings, table.shape[1], roles.labels.len());
+        let key = runtime.maker.bag_key(&blueprint);
+        let (sentences, (bags, valid)) = rayon::join(
+            || reader.encode(dataset),
+            || (Bags::new(dataset, &roles.train_pairs, key, &roles.labels), HeldOut::new(roles.valid, &roles.valid_pairs, &roles.labels)),
+        );
+        let prepared = Self {
+            sentences: sentences?,
+            own_valid_sentences: (!std::ptr::eq(roles.valid, dataset)).then(|| reader.encode(roles.valid)).transpose()?,
+            types: settings.transfer.then(|| BagTypes::new(dataset, &bags, &roles.labels, settings)).transpose()?,
+            labels: roles.labels,
+            overlap: roles.overlap,
+            dataset,
+            reader,
+            blueprint,
+            key,
+            bags,
+            valid,
+        };
+        Ok((prepared, table))
+    }
+
+    pub fn valid_sentences(&self) -> &Sentences {
+        self.own_valid_sentences.as_ref().unwrap_or(&self.sentences)
+    }
+
+    /// Whether validation can tell one model from another.
+    pub fn validates(&self) -> bool {
+        self.valid.facts.values().iter().any(|&label| (label as usize) < self.labels.len())
+    }
+
+    /// A hash of each input, under the name that a user knows it by.
+    pub fn fingerprints(&self, table: &Array) -> BTreeMap<String, u64> {
+        let hash = |lists: &[&Ragged<u32>], sentences: Option<&Sentences>, more: &[u8]| {
+            let mut hasher = Xxh3::new();
+            for list in lists.iter().copied().chain(sentences.map(|sentences| &sentences.ids)) {
+                hasher.update(bytemuck::cast_slice(list.values()));
+                hasher.update(bytemuck::cast_slice(list.offsets()));
+            }
+            let spans: Vec<u16> = sentences.iter().flat_map(|sentences| &sentences.spans).flatten().flat_map(|span| [span.start, span.end]).collect();
+            hasher.update(bytemuck::cast_slice(&spans));
+            hasher.update(more);
+            hasher.digest()
+        };
+        let types: Vec<u32> = self.types.iter().flat_map(|types| &types.of_bags).flatten().map(|kind| kind.unwrap_or(u32::MAX)).collect();
+        let names: String = self.labels.iter().flat_map(|label| [label, "\n"]).collect();
+        [
+            ("training data", hash(&[&self.bags.members, &self.bags.labels], Some(&self.sentences), names.as_bytes())),
+            ("validation data", hash(&[&self.valid.bags, &self.valid.facts], self.own_valid_sentences.as_ref(), &[])),
+            ("vocabulary or word vectors", hash(&[], None, bytemuck::cast_slice(&table.values))),
+            ("entity types", hash(&[], None, bytemuck::cast_slice(&types))),
+        ]
+        .into_iter()
+        .map(|(name, hash)| (name.into(), hash))
+        .collect()
+    }
+}

@@ -1,0 +1,131 @@
+//! What a run tells its caller.
+
+use serde::{Deserialize, Serialize};
+
+use super::LabelChange;
+use crate::{Evaluation, Extractor};
+
+/// Something that a user would want to know while a run goes on.
+#[derive(Debug, Clone, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Notice {
+    /// What the run is doing.
+    Info(String),
+    /// Something about the input that changes the result.
+    Warning(String),
+    /// How far a long preparation has got.
+    Progress {
+        /// What is being done.
+        task: &'static str,
+        /// The parts done.
+        done: usize,
+        /// All the parts.
+        total: usize,
+    },
+}
+
+/// A part of a run. Each starts from the best weights of the one before.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Phase {
+    /// The relations together with the entities' types.
+    Types,
+    /// The relations.
+    Relations,
+    /// The relations, on BAG_ATT's groups of bags.
+    Groups,
+}
+
+/// One epoch.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct EpochRecord {
+    /// Counted from 1, through all phases.
+    pub epoch: usize,
+    /// Its phase.
+    pub phase: Phase,
+    /// The mean loss of its steps.
+    pub loss: f64,
+    /// MMIL's true sentences, as a share of all. It is what η sets.
+    pub true_share: Option<f64>,
+    /// How many bags a label strategy relabelled before it.
+    pub label_changes: Option<usize>,
+    /// The AUC on the validation pairs after it, if they have a fact.
+    pub valid_auc: Option<f64>,
+    /// The sentences that it trained on.
+    pub sentences: usize,
+    /// The time that took, with relabelling and without validation.
+    pub seconds: f64,
+}
+
+/// The figures of a run. A run's folder has it as `run.json`.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Report {
+    /// `cpu`, `wgpu` or `cuda`.
+    pub backend: String,
+    /// The rows of the word table.
+    pub vocabulary: usize,
+    /// The seconds from the files to encoded sentences and a word table.
+    pub load_s: f64,
+    /// The seconds of all epochs, without validation.
+    pub train_s: f64,
+    /// The sentences trained on, over that time.
+    pub train_sentences_per_s: f64,
+    /// The rate of scoring the test split.
+    pub score_sentences_per_s: Option<f64>,
+    /// The validation AUC of the chosen epoch.
+    pub valid_auc: Option<f64>,
+    /// The test AUC.
+    pub auc: Option<f64>,
+    /// The best test F1.
+    pub max_f1: Option<f64>,
+    /// The most memory that the process has held, where the system says.
+    pub peak_mb: Option<u64>,
+    /// The epochs trained, in all phases.
+    pub epochs: usize,
+    /// The one that the model comes from.
+    pub best_epoch: usize,
+    /// The epochs that a checkpoint had finished, if the run carried on from one.
+    pub resumed_from_epoch: Option<usize>,
+    /// The model's threshold.
+    pub threshold: f32,
+    /// The model's labels, NA included.
+    pub labels: usize,
+    /// The training bags.
+    pub bags: usize,
+    /// Training pairs that were left out, as they are also held out.
+    pub overlapping_pairs: usize,
+    /// Rows of any split that were cut to the longest length.
+    pub cut_rows: u64,
+    /// Bad rows of any split that were skipped.
+    pub skipped_rows: u64,
+    /// How often a bag's label was changed.
+    pub label_changes: usize,
+    /// Each epoch.
+    pub history: Vec<EpochRecord>,
+    /// The full evaluation on the test split.
+    pub test: Option<Evaluation>,
+    /// The settings, by key.
+    pub settings: serde_json::Map<String, serde_json::Value>,
+    /// The corpus's files, if it was read from some: training, validation, test.
+    pub files: [Option<std::path::PathBuf>; 3],
+}
+
+/// The result of training.
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct Outcome {
+    /// The model of the best epoch.
+    pub extractor: Extractor,
+    /// The run's figures.
+    pub report: Report,
+    /// Each change that a label strategy made, in order.
+    pub label_changes: Vec<LabelChange>,
+}
+
+pub(super) fn peak_megabytes() -> Option<u64> {
+    let status = std::fs::read_to_string("/proc/self/status").ok()?;
+    let kilobytes = status.lines().find_map(|line| line.strip_prefix("VmHWM:"))?.split_whitespace().next()?;
+    Some(kilobytes.parse::<u64>().ok()? / 1024)
+}

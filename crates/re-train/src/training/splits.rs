@@ -1,0 +1,120 @@
+//! A corpus in memory, and which of its pairs are trained on.
+
+use std::collections::{HashMap, HashSet};
+
+use rand::seq::SliceRandom;
+use re_data::{Corpus, Dataset, InvalidRows, Lexicon, NA, ReadOptions, read_labels};
+use re_encoders::Noise;
+
+use super::Notice;
+use crate::{Error, Result, Settings};
+
+/// Without a validation file, one training pair in this many is held out.
+const HELD_OUT_ONE_IN: usize = 10;
+
+/// A corpus, read and tokenised.
+#[derive(Debug)]
+pub struct Splits {
+    /// What is trained on.
+    pub train: Dataset,
+    /// What the best epoch and the threshold are chosen on. Without it, a tenth of the training pairs.
+    pub valid: Option<Dataset>,
+    /// What the finished model is measured on.
+    pub test: Option<Dataset>,
+    /// The order of the labels. It need not have them all.
+    pub label_order: Vec<String>,
+}
+
+/// Which pairs do what.
+pub(super) struct Roles<'a> {
+    pub train_pairs: Vec<u32>,
+    pub valid: &'a Dataset,
+    pub valid_pairs: Vec<u32>,
+    /// Training pairs that were left out, as they are also held out.
+    pub overlap: usize,
+    pub labels: Lexicon,
+}
+
+/// The pairs of `other` that `dataset` has too, by `dataset`'s entity ids.
+fn shared_pairs<'a>(dataset: &'a Dataset, other: &'a Dataset) -> impl Iterator<Item = [u32; 2]> + 'a {
+    let ids: Vec<Option<u32>> = other.entities.iter().map(|key| dataset.entities.id(key)).collect();
+    other.pairs.iter().filter_map(move |&[head, tail]| Some([ids[head as usize]?, ids[tail as usize]?]))
+}
+
+impl Splits {
+    /// Reads a corpus as these settings tokenise it.
+    pub fn read(corpus: &Corpus, settings: &Settings, invalid: InvalidRows) -> Result<Self> {
+        let options = ReadOptions { invalid, na: settings.na.clone(), ..ReadOptions::default() };
+        let read = |path| {
+            let mut dataset = Dataset::read(path, &settings.tokenizer(), &options)?;
+            if settings.sentence_level {
+                dataset.separate_sentences();
+            }
+            Ok::<_, Error>(dataset)
+        };
+        Ok(Self {
+            label_order: corpus.labels.as_ref().map(|path| read_labels(path, settings.na.as_deref())).transpose()?.unwrap_or_default(),
+            train: read(&corpus.train)?,
+            valid: corpus.valid.as_ref().map(read).transpose()?,
+            test: corpus.test.as_ref().map(read).transpose()?,
+        })
+    }
+
+    /// Deals training pairs into folds that keep the relations' shares. Each fold is in rising order.
+    pub fn folds(&self, pairs: &[u32], folds: usize, seed: u64) -> Vec<Vec<u32>> {
+        let (facts, mut pairs) = (self.train.pair_facts(), pairs.to_vec());
+        pairs.shuffle(Noise::seeded(seed).rng());
+        pairs.sort_by_key(|&pair| facts[pair as usize].first().copied());
+        let mut dealt: Vec<Vec<u32>> = (0..folds).map(|fold| pairs.iter().skip(fold).step_by(folds).copied().collect()).collect();
+        dealt.iter_mut().for_each(|fold| fold.sort_unstable());
+        dealt
+    }
+
+    pub(super) fn roles(&self, offered: &[u32], settings: &Settings, notify: &dyn Fn(Notice)) -> Result<Roles<'_>> {
+        let mut train_pairs = offered.to_vec();
+        if !settings.keep_overlap && !settings.sentence_level {
+            let held_out: HashSet<_> = self.valid.iter().chain(&self.test).flat_map(|other| shared_pairs(&self.train, other)).collect();
+            train_pairs.retain(|&pair| !held_out.contains(&self.train.pairs[pair as usize]));
+        }
+        let overlap = offered.len() - train_pairs.len();
+        if overlap > 0 {
+            notify(Notice::Warning(format!(
+                "{overlap} training pairs are also validation or test pairs, and are left out; --keep-overlap keeps them"
+            )));
+        }
+        let is_test = |valid: &Dataset| self.test.as_ref().is_some_and(|test| test.sentences == valid.sentences && test.lexicon.iter().eq(valid.lexicon.iter()));
+        let (valid, valid_pairs) = match &self.valid {
+            Some(valid) if !is_test(valid) => (valid, (0..valid.pairs.len() as u32).collect()),
+            unusable => {
+                if unusable.is_some() {
+                    notify(Notice::Warning("the validation file is the test file, so a tenth of the training pairs is held out instead".into()));
+                }
+                // The last fold is the smallest, so a tiny corpus keeps what it has. Its seed is fixed, so that runs compare.
+                let held_out = self.folds(&train_pairs, HELD_OUT_ONE_IN, 0).pop().unwrap_or_default();
+                train_pairs.retain(|pair| held_out.binary_search(pair).is_err());
+                (&self.train, held_out)
+            }
+        };
+        if train_pairs.is_empty() {
+            return Err(Error::Corpus("no pair is left to train on; give more pairs, or keep the held-out ones with --keep-overlap".into()));
+        }
+        Ok(Roles { labels: self.labels(&train_pairs, notify)?, train_pairs, valid, valid_pairs, overlap })
+    }
+
+    /// NA and the relations of these pairs: those of the label list in its order, then the rest by name.
+    fn labels(&self, pairs: &[u32], notify: &dyn Fn(Notice)) -> Result<Lexicon> {
+        let facts = self.train.pair_facts();
+        let used: HashSet<u32> = pairs.iter().flat_map(|&pair| &facts[pair as usize]).copied().collect();
+        if used.is_empty() {
+            return Err(Error::Corpus("every training pair is NA, so there is no relation to learn; check the labels with `burn-re check`".into()));
+        }
+        let places: HashMap<&str, usize> = self.label_order.iter().map(String::as_str).zip(0..).collect();
+        let mut names: Vec<&str> = used.into_iter().map(|relation| self.train.relations.word(relation)).collect();
+        names.sort_by_key(|name| (places.get(name).copied().unwrap_or(usize::MAX), *name));
+        let unlisted: Vec<&str> = names.iter().copied().filter(|name| !places.is_empty() && !places.contains_key(name)).collect();
+        if !unlisted.is_empty() {
+            notify(Notice::Warning(format!("the label list lacks {}; trained on all the same", unlisted.join(", "))));
+        }
+        Ok(std::iter::once(NA).chain(names).collect())
+    }
+}
