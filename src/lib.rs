@@ -1,1 +1,33 @@
-//! x
+//! Relation extraction from distantly supervised text, on [Burn](https://burn.dev).
+//!
+//! [`Trainer`] turns a corpus into an [`Extractor`], and that turns sentences into [`Fact`]s.
+//!
+//! ```
+//! use burn_re::{Corpus, Settings, Trainer};
+//!
+//! // A small synthetic corpus that comes with the source.
+//! let corpus = Corpus::find(concat!(env!("CARGO_MANIFEST_DIR"), "/datasets/sample/corpus"))?;
+//! let settings = Settings::from_toml("vectors = 'random'\nepochs = 10")?;
+//! let extractor = Trainer::new(settings).train(&corpus)?.extractor;
+//!
+//! let facts = extractor.predict_sentence("Ilva Trenn was born in Osk.", 0..10, 23..26)?;
+//! assert_eq!(facts[0].relation, "/people/person/place_of_birth");
+//! # Ok::<(), burn_re::Error>(())
+//! ```
+//!
+//! The parts are crates of their own, re-exported here. Data flows down this list and never back.
+//!
+//! | module | what it has |
+//! |---|---|
+//! | [`data`] | readers, tokens, bags, vectors, and labelling from a knowledge base |
+//! | [`ops`] | the ragged tensor primitives, with their kernels |
+//! | [`encoders`] | mention → vector |
+//! | [`denoise`] | bag strategies, label strategies and losses |
+//! | [`train`] | the model, its file, training, scoring and metrics |
+
+pub use burn;
+pub use re_data::{self as data, Corpus, Mention};
+pub use re_denoise as denoise;
+pub use re_encoders as encoders;
+pub use re_ops as ops;
+pub use re_train::{self as train, BackendChoice, Error, Extractor, Fact, Result, Runtime, Settings, Trainer};

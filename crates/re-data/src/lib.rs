@@ -1,8 +1,8 @@
 //! Files → mentions → bags → batches. Nothing here depends on Burn.
 
+mod bags;
 pub mod check;
 pub mod convert;
-mod bags;
 mod corpus;
 mod dataset;
 #[cfg(feature = "download")]
@@ -29,16 +29,16 @@ mod tokenizer;
 mod vectors;
 mod vocabulary;
 
+pub use bags::{BagKey, Bags};
 pub use check::{CheckOptions, check};
 pub use convert::{ConvertOptions, convert};
-pub use bags::{BagKey, Bags};
 pub use corpus::Corpus;
 pub use dataset::{Dataset, Row};
 pub use entities::Entities;
 pub use entity_types::{EntityTypes, read_entity_types};
 pub use error::{Error, Result};
-pub use formats::{BadRow, Format, InvalidRows, Labelled, MentionReader, ReadCounts, ReadOptions, write_mention};
 pub use features::hashed_features;
+pub use formats::{BadRow, Format, InvalidRows, Labelled, MentionReader, ReadCounts, ReadOptions, write_mention};
 pub use kb::KnowledgeBase;
 pub use labels::{NA, is_na, read_labels};
 pub use lexicon::Lexicon;

@@ -26,6 +26,7 @@ mod qare;
 mod recurrent;
 mod tokens;
 
+use burn::module::ModuleDisplay;
 use burn::prelude::*;
 use re_ops::OpsBackend;
 
@@ -40,7 +41,7 @@ pub use recurrent::{Pooling, Recurrent, RecurrentConfig};
 pub use tokens::{Positions, PositionsConfig};
 
 /// Turns each sentence of a batch into a vector.
-pub trait Encoder<B: OpsBackend>: Module<B> + Sync {
+pub trait Encoder<B: OpsBackend>: Module<B> + ModuleDisplay + Sync {
     /// The width of a sentence's vector.
     fn width(&self) -> usize;
 

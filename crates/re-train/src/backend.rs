@@ -29,7 +29,9 @@ impl Runtime {
     /// The built-in models on the back end that was asked for.
     pub fn choose(choice: BackendChoice) -> Result<Self> {
         let missing = |feature: &str| {
-            Error::Backend(format!("this build has no {feature} back end; build with `--features {feature}`, or use --backend cpu"))
+            Error::Backend(format!(
+                "this build has no {feature} back end; build with `--features {feature}`, or use --backend cpu"
+            ))
         };
         match choice {
             BackendChoice::Auto | BackendChoice::Cpu => Ok(Self::default()),

@@ -3,7 +3,8 @@
 use burn::prelude::*;
 use re_denoise::{AnyBags, Att, AttRa, BagStrategy, ClassifierConfig, Mmil, Perturbation, PerturbationKind};
 use re_encoders::{
-    AnyEncoder, ConvolutionalConfig, Encoder, EncoderConfig, Noise, Pieces, PositionsConfig, QareConfig, RecurrentConfig,
+    AnyEncoder, ConvolutionalConfig, Encoder, EncoderConfig, Noise, Pieces, PositionsConfig, QareConfig,
+    RecurrentConfig,
 };
 use re_ops::{Cell, OpsBackend};
 use serde::{Deserialize, Serialize};
@@ -28,15 +29,35 @@ pub struct Blueprint {
 impl Blueprint {
     /// The model that the settings describe, for a table of this width and this many labels.
     pub fn new(settings: &Settings, word_dimension: usize, labels: usize) -> Self {
-        let Settings { heads, significant_words, convolution, hidden, pooling, eta, distance, beta, link, dropout, discriminative, .. } = *settings;
-        let positions = PositionsConfig { dimension: settings.position_dimension, reach: settings.max_tokens, scale: settings.position_scale };
-        let convolutional = |pieces| EncoderConfig::Convolutional(ConvolutionalConfig { positions, filters: hidden, pieces });
+        let Settings {
+            heads,
+            significant_words,
+            convolution,
+            hidden,
+            pooling,
+            eta,
+            distance,
+            beta,
+            link,
+            dropout,
+            discriminative,
+            ..
+        } = *settings;
+        let positions = PositionsConfig {
+            dimension: settings.position_dimension,
+            reach: settings.max_tokens,
+            scale: settings.position_scale,
+        };
+        let convolutional =
+            |pieces| EncoderConfig::Convolutional(ConvolutionalConfig { positions, filters: hidden, pieces });
         let recurrent = |cell| EncoderConfig::Recurrent(RecurrentConfig { positions, cell, hidden, pooling });
         let perturbation = Perturbation { kind: settings.perturbation, sigma: settings.sigma };
         Self {
             word_dimension,
             encoder: match settings.encoder {
-                EncoderKind::Qare => EncoderConfig::Qare(QareConfig { positions, heads, significant_words, convolution }),
+                EncoderKind::Qare => {
+                    EncoderConfig::Qare(QareConfig { positions, heads, significant_words, convolution })
+                }
                 EncoderKind::Cnn => convolutional(Pieces::Whole),
                 EncoderKind::Pcnn => convolutional(Pieces::Three),
                 EncoderKind::Bilstm => recurrent(Cell::Lstm),
@@ -47,12 +68,20 @@ impl Blueprint {
                 BagsKind::Mmil => AnyBags::Mmil(Mmil { eta, distance, beta, perturbation }),
                 BagsKind::One => AnyBags::One,
                 BagsKind::Avg => AnyBags::Avg,
-                BagsKind::Att => AnyBags::Att(Att { perturbation: (perturbation.kind != PerturbationKind::None).then_some(perturbation) }),
+                BagsKind::Att => AnyBags::Att(Att {
+                    perturbation: (perturbation.kind != PerturbationKind::None).then_some(perturbation),
+                }),
                 BagsKind::AttRa | BagsKind::BagAtt => AnyBags::AttRa(AttRa { group: 1 }),
                 BagsKind::Multir => AnyBags::Multir,
                 BagsKind::Miml => AnyBags::Miml,
             },
-            classifier: ClassifierConfig { labels, link, dropout, discriminative, pair_layer: settings.bags == BagsKind::Miml },
+            classifier: ClassifierConfig {
+                labels,
+                link,
+                dropout,
+                discriminative,
+                pair_layer: settings.bags == BagsKind::Miml,
+            },
             type_counts: None,
         }
     }
@@ -64,7 +93,7 @@ pub trait Architecture: Clone + Send + Sync + 'static {
     const NAME: &'static str;
 
     /// The encoder, on any back end.
-    type Encoder<B: OpsBackend>: Encoder<B> + burn::module::ModuleDisplay + 'static;
+    type Encoder<B: OpsBackend>: Encoder<B> + 'static;
     /// The bag strategy.
     type Bags: BagStrategy;
 

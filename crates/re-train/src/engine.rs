@@ -73,13 +73,21 @@ struct Forward<B: OpsBackend> {
 }
 
 impl<B: OpsBackend, A: Architecture> ShardedEngine<B, A> {
-    pub fn new(architecture: &A, blueprint: &Blueprint, devices: Vec<B::Device>, mut weights: Weights, mut moments: Weights) -> Result<Self, String> {
+    pub fn new(
+        architecture: &A,
+        blueprint: &Blueprint,
+        devices: Vec<B::Device>,
+        mut weights: Weights,
+        mut moments: Weights,
+    ) -> Result<Self, String> {
         let device = &devices[0];
         let skeleton = skeleton(architecture, blueprint, &mut Noise::none(), device);
         let (mut dense_names, arrays): (Vec<_>, Vec<_>) = take_in_order(&skeleton, &mut weights)?.into_iter().unzip();
         let sizes = [vec![arrays[1..].iter().map(|array| array.values.len()).sum()], arrays[0].shape.clone()];
         let mut moment = |at: usize| match moments.remove(MOMENTS[at]) {
-            Some(array) if array.shape != sizes[at / 2] => Err(format!("the moment `{}` has the wrong shape", MOMENTS[at])),
+            Some(array) if array.shape != sizes[at / 2] => {
+                Err(format!("the moment `{}` has the wrong shape", MOMENTS[at]))
+            }
             Some(array) => Ok(array.upload::<B>(device)),
             None => Ok(B::float_zeros(sizes[at / 2].clone().into(), device, burn::tensor::FloatDType::F32)),
         };
@@ -97,7 +105,9 @@ impl<B: OpsBackend, A: Architecture> ShardedEngine<B, A> {
 
     fn forward(&self, batch: TrainingBatch, rows: Vec<u32>, device: &B::Device) -> Forward<B> {
         let rows = gather(self.state().table.clone(), Lookup::rows(rows)).into_primitive().tensor();
-        let leaf = |weight| Autodiff::<B>::float_set_require_grad(Autodiff::<B>::from_inner(B::float_to_device(weight, device)), true);
+        let leaf = |weight| {
+            Autodiff::<B>::float_set_require_grad(Autodiff::<B>::from_inner(B::float_to_device(weight, device)), true)
+        };
         let leaves: Vec<_> = std::iter::once(rows).chain(self.state().dense.iter().cloned()).map(leaf).collect();
         Forward { terms: replace(self.skeleton.clone(), leaves.iter().cloned()).losses(batch), leaves }
     }
@@ -105,7 +115,10 @@ impl<B: OpsBackend, A: Architecture> ShardedEngine<B, A> {
     /// The shard's share of the loss, and the gradient of each leaf, on the first device.
     fn backward(&self, forward: Forward<B>, counts: &[Tensor<B, 1>]) -> (Tensor<B, 1>, Vec<FloatTensor<B>>) {
         let Forward { leaves, terms } = forward;
-        let whole_step = |(term, counts): (LossTerm<_>, &Tensor<B, 1>)| LossTerm { counts: Tensor::from_inner(counts.clone().to_device(&term.losses.device())), ..term };
+        let whole_step = |(term, counts): (LossTerm<_>, &Tensor<B, 1>)| LossTerm {
+            counts: Tensor::from_inner(counts.clone().to_device(&term.losses.device())),
+            ..term
+        };
         let loss = total_loss(terms.into_iter().zip(counts).map(whole_step));
         let mut grads = loss.backward();
         let grad = |leaf| match Autodiff::<B>::grad_remove(leaf, &mut grads) {
@@ -124,18 +137,28 @@ impl<B: OpsBackend, A: Architecture> Engine for ShardedEngine<B, A> {
         let forwards: Vec<Forward<B>> = shards.into_par_iter().enumerate().map(forward).collect();
 
         let joined_counts = |term: usize| {
-            let mut counts: Vec<_> = forwards.iter().map(|shard| shard.terms[term].counts.clone().inner().to_device(&self.devices[0])).collect();
+            let mut counts: Vec<_> = forwards
+                .iter()
+                .map(|shard| shard.terms[term].counts.clone().inner().to_device(&self.devices[0]))
+                .collect();
             if several { Tensor::cat(counts, 0) } else { counts.remove(0) }
         };
         let counts: Vec<_> = (0..forwards[0].terms.len()).map(joined_counts).collect();
-        let (losses, mut grads): (Vec<_>, Vec<_>) = forwards.into_par_iter().map(|forward| self.backward(forward, &counts)).collect::<Vec<_>>().into_iter().unzip();
+        let (losses, mut grads): (Vec<_>, Vec<_>) = forwards
+            .into_par_iter()
+            .map(|forward| self.backward(forward, &counts))
+            .collect::<Vec<_>>()
+            .into_iter()
+            .unzip();
         self.unread.push([losses.into_iter().reduce(Tensor::add).expect("a step has a shard"), counts[0].clone()]);
 
-        let State { table, table_moments, dense, dense_moments } = self.state.take().expect("the state is put back after each step");
+        let State { table, table_moments, dense, dense_moments } =
+            self.state.take().expect("the state is put back after each step");
         let row_grads = grads.iter_mut().map(|grads| ranked(grads.remove(0))).collect();
         let update_rows = move || adam_rows(table, table_moments, &rows, row_grads, word_step);
         let update_dense = move || adam::<B>(dense, dense_moments, &grads.concat(), dense_step);
-        let ((table, table_moments), (dense, dense_moments)) = if several { rayon::join(update_rows, update_dense) } else { (update_rows(), update_dense()) };
+        let ((table, table_moments), (dense, dense_moments)) =
+            if several { rayon::join(update_rows, update_dense) } else { (update_rows(), update_dense()) };
         self.state = Some(State { table, table_moments, dense, dense_moments });
     }
 
@@ -158,6 +181,10 @@ impl<B: OpsBackend, A: Architecture> Engine for ShardedEngine<B, A> {
         let State { dense_moments: dense, table_moments: table, .. } = self.state();
         let dense = [&dense.mean, &dense.variance].map(|moment| moment.clone().into_primitive().tensor());
         let table = [&table.mean, &table.variance].map(|moment| moment.clone().into_primitive().tensor());
-        MOMENTS.into_iter().zip(dense.into_iter().chain(table)).map(|(name, tensor)| (name.into(), Array::read::<B>(tensor))).collect()
+        MOMENTS
+            .into_iter()
+            .zip(dense.into_iter().chain(table))
+            .map(|(name, tensor)| (name.into(), Array::read::<B>(tensor)))
+            .collect()
     }
 }

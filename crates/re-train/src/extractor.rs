@@ -49,7 +49,13 @@ impl Extractor {
         if labels.len() != header.blueprint.classifier.labels || table_rows != Some(reader.table_rows()) {
             return Err("its labels or its vocabulary do not fit its weights".into());
         }
-        Ok(Self { scorer: Scorer::new(runtime, &header.blueprint, weights)?, header, reader, labels, runtime: runtime.clone() })
+        Ok(Self {
+            scorer: Scorer::new(runtime, &header.blueprint, weights)?,
+            header,
+            reader,
+            labels,
+            runtime: runtime.clone(),
+        })
     }
 
     /// Opens a model file, or the one in a run's folder, on the CPU.
@@ -62,7 +68,8 @@ impl Extractor {
         let path = &if path.as_ref().is_dir() { path.as_ref().join(RunFolder::MODEL) } else { path.as_ref().into() };
         let Archive { header: StoredHeader { reader, model }, weights, blobs } = Archive::read(path, Kind::Model)?;
         if model.architecture != runtime.architecture {
-            let problem = format!("its architecture is `{}`; open it from the program that defines that", model.architecture);
+            let problem =
+                format!("its architecture is `{}`; open it from the program that defines that", model.architecture);
             return Err(re_data::Error::file(path, problem).into());
         }
         let loaded = Reader::restore(reader, &blobs).and_then(|reader| Self::new(model, reader, weights, runtime));
@@ -73,7 +80,13 @@ impl Extractor {
     pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
         let (mut blobs, weights) = (BTreeMap::new(), self.scorer.weights());
         let header = StoredHeader { reader: self.reader.store(&mut blobs), model: self.header.clone() };
-        Ok(Archive::write(path.as_ref(), Kind::Model, &header, weights.iter().map(|(name, array)| (name.clone(), array)), &blobs)?)
+        Ok(Archive::write(
+            path.as_ref(),
+            Kind::Model,
+            &header,
+            weights.iter().map(|(name, array)| (name.clone(), array)),
+            &blobs,
+        )?)
     }
 
     /// Reads a corpus file as training read its own.
@@ -88,7 +101,12 @@ impl Extractor {
 
     /// Mentions as a dataset that keeps its text. They need no labels.
     pub fn dataset(&self, mentions: impl IntoIterator<Item = Mention>) -> Result<Dataset> {
-        let options = ReadOptions { labels: Labelled::Optional, keep_text: true, na: self.header.na.clone(), ..ReadOptions::default() };
+        let options = ReadOptions {
+            labels: Labelled::Optional,
+            keep_text: true,
+            na: self.header.na.clone(),
+            ..ReadOptions::default()
+        };
         Ok(Dataset::from_mentions(mentions, self.tokenizer(), &options)?)
     }
 
@@ -149,6 +167,9 @@ impl Extractor {
 
 impl std::fmt::Debug for Extractor {
     fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
-        out.debug_struct("Extractor").field("blueprint", self.blueprint()).field("runtime", &self.runtime).finish_non_exhaustive()
+        out.debug_struct("Extractor")
+            .field("blueprint", self.blueprint())
+            .field("runtime", &self.runtime)
+            .finish_non_exhaustive()
     }
 }

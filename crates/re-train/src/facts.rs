@@ -114,7 +114,8 @@ impl Extractor {
         let mut lines = vec![0; dataset.sentences.len()];
         dataset.rows.iter().rev().for_each(|row| lines[row.sentence as usize] = row.line);
         let evidence = |&(sentence, score): &(u32, f32)| {
-            let weights = cited.binary_search(&sentence).ok().and_then(|at| weights.get(at)).map_or(&[][..], Vec::as_slice);
+            let weights =
+                cited.binary_search(&sentence).ok().and_then(|at| weights.get(at)).map_or(&[][..], Vec::as_slice);
             let (sentence, mention) = (sentence as usize, &dataset.mentions[sentence as usize]);
             let sources = sentences.sources.as_ref().map(|sources| &sources[sentence]);
             Evidence {
@@ -143,7 +144,9 @@ impl Extractor {
 
     fn find(&self, dataset: &Dataset, sentences: &Sentences, options: &PredictOptions) -> Vec<Found> {
         let (bags, labels) = (dataset.pair_sentences(), self.labels().len());
-        let least = options.threshold.map_or(self.header.raw_threshold, |threshold| self.header.calibration.least_score(threshold));
+        let least = options
+            .threshold
+            .map_or(self.header.raw_threshold, |threshold| self.header.calibration.least_score(threshold));
         self.scorer.map_bags(sentences, &bags, |pair, logits, found| {
             let mut scores = vec![0.0; labels];
             self.scorer.pool(&mut logits.to_vec(), &mut scores);
@@ -152,25 +155,54 @@ impl Extractor {
                 host::probabilities(self.scorer.link, logits, labels);
             }
             for label in listed {
-                let mut evidence: Vec<_> = bags[pair].iter().copied().zip(logits[label..].iter().step_by(labels).copied()).collect();
+                let mut evidence: Vec<_> =
+                    bags[pair].iter().copied().zip(logits[label..].iter().step_by(labels).copied()).collect();
                 evidence.sort_by(|a, b| b.1.total_cmp(&a.1));
-                found.push(Found { pair, label, score: scores[label], evidence: evidence[..options.evidence.min(evidence.len())].to_vec() });
+                found.push(Found {
+                    pair,
+                    label,
+                    score: scores[label],
+                    evidence: evidence[..options.evidence.min(evidence.len())].to_vec(),
+                });
             }
         })
     }
 
-    fn significant_words(&self, mention: &Mention, weights: &[f32], sources: Option<&[u16]>, most: usize) -> Vec<SignificantWord> {
+    fn significant_words(
+        &self,
+        mention: &Mention,
+        weights: &[f32],
+        sources: Option<&[u16]>,
+        most: usize,
+    ) -> Vec<SignificantWord> {
         if weights.is_empty() {
             return Vec::new();
         }
         let tokens = self.tokenizer().tokenize(mention);
-        let sourced = weights.iter().enumerate().map(|(at, &weight)| (sources.map_or(at, |sources| sources[at].into()), weight));
-        let mut ranked: Vec<_> = sourced.filter(|(token, _)| !tokens.entities.iter().any(|span| span.range().contains(token))).collect();
+        let sourced =
+            weights.iter().enumerate().map(|(at, &weight)| (sources.map_or(at, |sources| sources[at].into()), weight));
+        let mut ranked: Vec<_> =
+            sourced.filter(|(token, _)| !tokens.entities.iter().any(|span| span.range().contains(token))).collect();
         ranked.sort_by(|a, b| b.1.total_cmp(&a.1));
         let word = |(token, weight): (usize, f32)| {
             let bytes = &tokens.spans[token];
             SignificantWord { word: mention.text[bytes.clone()].into(), span: characters(&mention.text, bytes), weight }
         };
         ranked.into_iter().take(most).map(word).collect()
+    }
+}
+
+/// The fact on one line, and its evidence below it.
+impl std::fmt::Display for Fact {
+    fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
+        write!(out, "{:.3}  {}  {}  {}", self.score, self.head, self.relation, self.tail)?;
+        for evidence in &self.evidence {
+            write!(out, "\n       {}", evidence.sentence)?;
+            if !evidence.significant_words.is_empty() {
+                let words: Vec<&str> = evidence.significant_words.iter().map(|word| word.word.as_str()).collect();
+                write!(out, "\n         significant: {}", words.join("  "))?;
+            }
+        }
+        Ok(())
     }
 }

@@ -29,7 +29,8 @@ pub use backend::BackendChoice;
 pub use blueprint::{Architecture, Blueprint, BuiltIn};
 pub use error::{Error, Result};
 pub use evaluation::{
-    Calibration, Classification, CurvePoint, EvaluationOptions, Evaluation, NaErrors, PrecisionAt, Ranking, RelationScores,
+    Calibration, Classification, CurvePoint, Evaluation, EvaluationOptions, NaErrors, PrecisionAt, Ranking,
+    RelationScores,
 };
 pub use extractor::Extractor;
 pub use facts::{Evidence, Fact, PredictOptions, SignificantWord};

@@ -49,7 +49,8 @@ impl<B: OpsBackend, E: Encoder<B>, S: BagStrategy> Model<B, E, S> {
     pub fn new(words: Tensor<B, 2>, encoder: E, bags: S, blueprint: &Blueprint, noise: &mut Noise) -> Self {
         let device = words.device();
         let classifier = blueprint.classifier.init(encoder.width(), noise, &device);
-        let sizes = blueprint.type_counts.into_iter().flatten().filter_map(|count| Some((encoder.entity_width()?, count)));
+        let sizes =
+            blueprint.type_counts.into_iter().flatten().filter_map(|count| Some((encoder.entity_width()?, count)));
         let types = sizes.map(|(width, count)| Dense::new(width, count, noise, &device)).collect();
         Self { words: Param::from_tensor(words), encoder, classifier, types, bags }
     }
@@ -77,14 +78,16 @@ impl<B: OpsBackend, E: Encoder<B>, S: BagStrategy> Model<B, E, S> {
     /// - entities: `[2 · sentences, entity width]`
     fn type_loss(&self, entities: Tensor<B, 2>, types: &[[Option<u32>; 2]], side: usize) -> LossTerm<B> {
         let (count, device) = (self.types[side].outputs(), entities.device());
-        let states = gather(entities, Lookup::rows((0..types.len()).map(|row| (2 * row + side) as u32).collect::<Vec<_>>()));
+        let states =
+            gather(entities, Lookup::rows((0..types.len()).map(|row| (2 * row + side) as u32).collect::<Vec<_>>()));
         let (mut targets, mut typed) = (vec![0.0; types.len() * count], 0);
         for (row, kind) in types.iter().enumerate().filter_map(|(row, types)| Some((row, types[side]?))) {
             targets[row * count + kind as usize] = 1.0;
             typed += 1;
         }
         let plain = CrossEntropy { link: Link::Softmax, discriminative: 0.0 };
-        let losses = cross_entropy(self.types[side].forward(states), from_vec(targets, [types.len(), count], &device), plain);
+        let losses =
+            cross_entropy(self.types[side].forward(states), from_vec(targets, [types.len(), count], &device), plain);
         LossTerm { weight: TYPES_SHARE * 0.5 / count as f32, ..LossTerm::over(losses, typed) }
     }
 }

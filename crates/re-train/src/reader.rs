@@ -12,8 +12,13 @@ const VOCABULARY: &str = "vocabulary";
 #[derive(Debug, Clone)]
 pub(crate) enum Reader {
     /// A row for each word. With `subtree`, only the words that STPRE keeps.
-    Words { vocabulary: Vocabulary, subtree: bool },
-    Features { bits: u32 },
+    Words {
+        vocabulary: Vocabulary,
+        subtree: bool,
+    },
+    Features {
+        bits: u32,
+    },
 }
 
 /// A reader as a file's header has it. What is large lies beside the header, as bytes.
@@ -63,7 +68,8 @@ impl Reader {
         match stored {
             StoredReader::Words { subtree } => {
                 let words = blobs.get(VOCABULARY).ok_or("the vocabulary is missing")?;
-                let words: Vec<Word> = serde_json::from_slice(words).map_err(|error| format!("the vocabulary: {error}"))?;
+                let words: Vec<Word> =
+                    serde_json::from_slice(words).map_err(|error| format!("the vocabulary: {error}"))?;
                 Ok(Self::Words { vocabulary: Vocabulary::new(words.iter().map(|word| &*word.0)), subtree })
             }
             StoredReader::Features { bits: bits @ 1..32 } => Ok(Self::Features { bits }),

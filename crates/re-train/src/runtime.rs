@@ -29,9 +29,18 @@ impl Runtime {
     /// Runs an architecture on one or more devices of a back end.
     ///
     /// `backend` is the name that reports give. Under the name `cpu`, work is shared among rayon's threads.
-    pub fn new<B: OpsBackend, A: Architecture>(backend: &'static str, devices: Vec<B::Device>, architecture: A) -> Self {
+    pub fn new<B: OpsBackend, A: Architecture>(
+        backend: &'static str,
+        devices: Vec<B::Device>,
+        architecture: A,
+    ) -> Self {
         assert!(!devices.is_empty(), "a runtime has a device");
-        Self { backend, architecture: A::NAME, devices: devices.len(), maker: Arc::new(On::<B, A> { devices, architecture }) }
+        Self {
+            backend,
+            architecture: A::NAME,
+            devices: devices.len(),
+            maker: Arc::new(On::<B, A> { devices, architecture }),
+        }
     }
 
     /// The back end's name: `cpu`, `wgpu` or `cuda`.
@@ -122,11 +131,20 @@ pub(crate) fn skeleton<B: OpsBackend, A: Architecture>(
     device: &B::Device,
 ) -> Model<B, A::Encoder<B>, A::Bags> {
     let encoder = architecture.encoder(blueprint, noise, device);
-    Model::new(Tensor::zeros([1, blueprint.word_dimension], device), encoder, architecture.bags(blueprint), blueprint, noise)
+    Model::new(
+        Tensor::zeros([1, blueprint.word_dimension], device),
+        encoder,
+        architecture.bags(blueprint),
+        blueprint,
+        noise,
+    )
 }
 
 /// The weights that a model needs, in its own order, which starts with the word table.
-pub(crate) fn take_in_order<B: Backend>(model: &impl Module<B>, weights: &mut Weights) -> Result<Vec<(String, Array)>, String> {
+pub(crate) fn take_in_order<B: Backend>(
+    model: &impl Module<B>,
+    weights: &mut Weights,
+) -> Result<Vec<(String, Array)>, String> {
     let take = |(name, tensor): (String, burn::tensor::ops::FloatTensor<B>)| {
         let (expected, free) = (tensor.shape().to_vec(), usize::from(name == WORDS));
         match weights.remove(&name) {

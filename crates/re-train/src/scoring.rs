@@ -40,7 +40,13 @@ impl Scorer {
     pub fn new(runtime: &Runtime, blueprint: &Blueprint, weights: Weights) -> Result<Self, String> {
         let (network, classifier) = (runtime.maker.network(blueprint, weights)?, blueprint.classifier);
         let tokens_at_once = runtime.tokens_at_once(&*network);
-        Ok(Self { network, labels: classifier.labels, link: classifier.link, tokens_at_once, parallel: runtime.is_cpu() })
+        Ok(Self {
+            network,
+            labels: classifier.labels,
+            link: classifier.link,
+            tokens_at_once,
+            parallel: runtime.is_cpu(),
+        })
     }
 
     pub fn weights(&self) -> Weights {
@@ -79,7 +85,11 @@ impl Scorer {
         self.joined(&Self::batches(all, chosen, self.tokens_at_once), |batch| {
             let batch = Batch::new(all, &chosen[batch]);
             let weights = self.network.significance(&batch);
-            batch.sentences.iter().map(|tokens| weights.as_ref().map_or_else(Vec::new, |weights| weights[tokens].to_vec())).collect()
+            batch
+                .sentences
+                .iter()
+                .map(|tokens| weights.as_ref().map_or_else(Vec::new, |weights| weights[tokens].to_vec()))
+                .collect()
         })
     }
 
@@ -89,11 +99,17 @@ impl Scorer {
     }
 
     /// Calls `visit` with each bag's place and logits, and joins what it adds, in the order of the bags.
-    pub fn map_bags<T: Send>(&self, all: &Sentences, bags: &Ragged<u32>, visit: impl Fn(usize, &mut [f32], &mut Vec<T>) + Send + Sync) -> Vec<T> {
+    pub fn map_bags<T: Send>(
+        &self,
+        all: &Sentences,
+        bags: &Ragged<u32>,
+        visit: impl Fn(usize, &mut [f32], &mut Vec<T>) + Send + Sync,
+    ) -> Vec<T> {
         let tokens = bags.iter().map(|bag| bag.iter().map(|&sentence| all.ids[sentence as usize].len()).sum());
         self.joined(&runs(tokens, self.tokens_at_once), |run| {
             let first = bags.offsets()[run.start];
-            let (mut logits, mut found) = (self.logits(all, &bags.values()[first..bags.offsets()[run.end]]), Vec::new());
+            let (mut logits, mut found) =
+                (self.logits(all, &bags.values()[first..bags.offsets()[run.end]]), Vec::new());
             for bag in run {
                 let start = (bags.offsets()[bag] - first) * self.labels;
                 visit(bag, &mut logits[start..][..bags[bag].len() * self.labels], &mut found);

@@ -18,7 +18,14 @@ pub struct SkipGram {
 impl SkipGram {
     /// Starts from these word vectors, `[words, width]`.
     pub fn new(inputs: Vec<f32>, width: usize) -> Self {
-        Self { outputs: vec![0.0; inputs.len()], inputs, width, rows: Vec::new(), changes: Vec::new(), errors: Vec::new() }
+        Self {
+            outputs: vec![0.0; inputs.len()],
+            inputs,
+            width,
+            rows: Vec::new(),
+            changes: Vec::new(),
+            errors: Vec::new(),
+        }
     }
 
     /// One gradient step in which each `context` word predicts the first of `targets` and none of the others.
@@ -32,7 +39,10 @@ impl SkipGram {
         self.changes.clear();
         self.changes.resize(self.rows.len(), 0.0);
         with_simd!(|simd| {
-            let sources = context.iter().map(|&row| &self.inputs[place(row)]).chain(targets.iter().map(|&row| &self.outputs[place(row)]));
+            let sources = context
+                .iter()
+                .map(|&row| &self.inputs[place(row)])
+                .chain(targets.iter().map(|&row| &self.outputs[place(row)]));
             for (to, from) in self.rows.chunks_exact_mut(width).zip(sources) {
                 copy(simd, to, from);
             }
@@ -44,7 +54,9 @@ impl SkipGram {
             let (of_inputs, of_outputs) = self.changes.split_at_mut(split);
             add_product(of_inputs, errors.transposed(), outputs);
             add_product(of_outputs, errors, inputs);
-            for (table, rows, changes) in [(&mut self.inputs, context, of_inputs), (&mut self.outputs, targets, of_outputs)] {
+            for (table, rows, changes) in
+                [(&mut self.inputs, context, of_inputs), (&mut self.outputs, targets, of_outputs)]
+            {
                 for (&row, change) in rows.iter().zip(changes.chunks_exact(width)) {
                     add_scaled(simd, &mut table[place(row)], 1.0, change);
                 }

@@ -45,14 +45,16 @@ impl Calibration {
         let (mut low, mut high) = (0, 1.0_f32.to_bits() + 1);
         while low < high {
             let middle = low.midpoint(high);
-            (low, high) = if self.apply(f32::from_bits(middle)) >= threshold { (low, middle) } else { (middle + 1, high) };
+            (low, high) =
+                if self.apply(f32::from_bits(middle)) >= threshold { (low, middle) } else { (middle + 1, high) };
         }
         f32::from_bits(low)
     }
 
     /// The most likely calibration, by Newton's method. `hits` are the scores of those candidates that are facts.
     pub fn fit(candidates: impl Iterator<Item = f32>, hits: impl Iterator<Item = f32>) -> Self {
-        let bin = |score: f32| ((log_odds(score).max(-LARGEST_LOG_ODDS) + LARGEST_LOG_ODDS) * BINS_IN_ONE).round() as usize;
+        let bin =
+            |score: f32| ((log_odds(score).max(-LARGEST_LOG_ODDS) + LARGEST_LOG_ODDS) * BINS_IN_ONE).round() as usize;
         let mut bins = vec![[0.0; 2]; bin(1.0) + 1];
         candidates.for_each(|score| bins[bin(score)][0] += 1.0);
         hits.for_each(|score| bins[bin(score)][1] += 1.0);
@@ -68,7 +70,10 @@ impl Calibration {
                 (xx, x1, ones) = (xx + weight * x * x, x1 + weight * x, ones + weight);
             }
             let determinant = xx * ones - x1 * x1;
-            let step = [(ones * slope_pull - x1 * shift_pull) / determinant, (xx * shift_pull - x1 * slope_pull) / determinant];
+            let step = [
+                (ones * slope_pull - x1 * shift_pull) / determinant,
+                (xx * shift_pull - x1 * slope_pull) / determinant,
+            ];
             // A full step overshoots while the fit is far off.
             let length = (5.0 * step[0].abs()).max(step[1].abs()).max(1.0);
             fit = Self { slope: (fit.slope + step[0] / length).max(0.05), shift: fit.shift + step[1] / length };

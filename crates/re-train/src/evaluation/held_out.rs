@@ -20,10 +20,14 @@ pub(crate) struct HeldOut {
 impl HeldOut {
     pub fn new(dataset: &Dataset, pairs: &[u32], labels: &Lexicon) -> Self {
         let mut names = labels.clone();
-        let (ids, sentences, facts) = (names.absorb(&dataset.relations), dataset.pair_sentences(), dataset.pair_facts());
+        let (ids, sentences, facts) =
+            (names.absorb(&dataset.relations), dataset.pair_sentences(), dataset.pair_facts());
         Self {
             bags: pairs.iter().map(|&pair| sentences[pair as usize].iter().copied()).collect(),
-            facts: pairs.iter().map(|&pair| facts[pair as usize].iter().map(|&relation| ids[relation as usize])).collect(),
+            facts: pairs
+                .iter()
+                .map(|&pair| facts[pair as usize].iter().map(|&relation| ids[relation as usize]))
+                .collect(),
             names,
         }
     }
@@ -44,7 +48,9 @@ impl Scored<'_> {
     /// The relation and score of each fact whose relation the model knows.
     pub fn hits(&self) -> impl Iterator<Item = (usize, f32)> {
         let pairs = self.rows().zip(self.facts.iter());
-        pairs.flat_map(|(row, facts)| facts.iter().filter_map(|&label| Some((label as usize, *row.get(label as usize)?))))
+        pairs.flat_map(|(row, facts)| {
+            facts.iter().filter_map(|&label| Some((label as usize, *row.get(label as usize)?)))
+        })
     }
 
     /// Every (pair, relation) but NA.

@@ -95,7 +95,9 @@ impl Extractor {
         let (sentences, held_out) = (self.reader.encode(dataset)?, HeldOut::new(dataset, pairs, self.labels()));
         let facts = held_out.facts.values().len();
         if facts == 0 {
-            return Err(Error::Corpus("there is no fact to find, as every pair is NA; evaluate on data with some relations".into()));
+            return Err(Error::Corpus(
+                "there is no fact to find, as every pair is NA; evaluate on data with some relations".into(),
+            ));
         }
         let one_two_all = self.one_two_all(&sentences, &held_out, options);
         let started = Instant::now();
@@ -105,7 +107,8 @@ impl Extractor {
         let (ranking, calibration) = (scored.ranking(), self.header.calibration);
         let best = ranking.best().unwrap_or_default();
         let relations = tables::by_relation(&scored, &held_out.names, self.header.raw_threshold);
-        let [listed, correct] = relations.iter().fold([0, 0], |[listed, correct], row| [listed + row.listed, correct + row.correct]);
+        let [listed, correct] =
+            relations.iter().fold([0, 0], |[listed, correct], row| [listed + row.listed, correct + row.correct]);
         let (precision, recall) = (tables::share(correct, listed), tables::share(correct, facts));
         let present: Vec<f64> = relations.iter().filter(|row| row.facts > 0).map(|row| row.f1).collect();
         let thinned = ranking.curve.iter().rev().step_by(ranking.curve.len().div_ceil(CURVE_POINTS).max(1)).rev();
@@ -119,13 +122,18 @@ impl Extractor {
             recall,
             f1: ranking::f1(precision, recall),
             macro_f1: present.iter().sum::<f64>() / present.len() as f64,
-            precision_at_recall: [0.1, 0.2, 0.3, 0.4].into_iter().filter_map(|recall| Some((recall.to_string(), ranking.precision_at_recall(recall)?))).collect(),
+            precision_at_recall: [0.1, 0.2, 0.3, 0.4]
+                .into_iter()
+                .filter_map(|recall| Some((recall.to_string(), ranking.precision_at_recall(recall)?)))
+                .collect(),
             precision_at,
             one_two_all,
             errors,
             relations,
             classification: self.header.sentence_level.then(|| Classification::new(&scored, &held_out.names)),
-            curve: thinned.map(|point| CurvePoint { threshold: calibration.apply(point.threshold), ..*point }).collect(),
+            curve: thinned
+                .map(|point| CurvePoint { threshold: calibration.apply(point.threshold), ..*point })
+                .collect(),
             pairs: pairs.len(),
             sentences: held_out.bags.values().len(),
             facts,
@@ -140,7 +148,8 @@ impl Extractor {
 
     fn one_two_all(&self, sentences: &Sentences, held_out: &HeldOut, options: &EvaluationOptions) -> [PrecisionAt; 3] {
         let several = || held_out.bags.iter().zip(held_out.facts.iter()).filter(|(bag, _)| bag.len() > 1);
-        let (facts, mut noise) = (several().map(|(_, facts)| facts.iter().copied()).collect(), Noise::seeded(options.seed));
+        let (facts, mut noise) =
+            (several().map(|(_, facts)| facts.iter().copied()).collect(), Noise::seeded(options.seed));
         [1, 2, usize::MAX].map(|most| {
             let bags = several().map(|(bag, _)| bag.sample(noise.rng(), most).copied().collect::<Vec<_>>()).collect();
             tables::among_top(&self.scored(sentences, &bags, &facts), &options.top).0

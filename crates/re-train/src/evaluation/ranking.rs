@@ -42,9 +42,14 @@ pub struct Ranking {
 impl Ranking {
     /// `candidates` gives every score, in runs. `hits` are those of the candidates that are facts, and `facts` also
     /// counts the facts that are no candidate.
-    pub fn new<'a>(candidates: impl IndexedParallelIterator<Item = &'a [f32]>, mut hits: Vec<f32>, facts: usize) -> Self {
+    pub fn new<'a>(
+        candidates: impl IndexedParallelIterator<Item = &'a [f32]>,
+        mut hits: Vec<f32>,
+        facts: usize,
+    ) -> Self {
         hits.sort_unstable_by(|a, b| b.total_cmp(a));
-        let (levels, hits_at): (Vec<f32>, Vec<usize>) = hits.chunk_by(|a, b| a == b).map(|run| (run[0], run.len())).unzip();
+        let (levels, hits_at): (Vec<f32>, Vec<usize>) =
+            hits.chunk_by(|a, b| a == b).map(|run| (run[0], run.len())).unzip();
         let Some(&lowest) = levels.last() else { return Self::default() };
         // For each level: the candidates between it and the one above, and those at it.
         let count = |mut counts: Vec<[usize; 2]>, scores: &[f32]| {
@@ -54,8 +59,13 @@ impl Ranking {
             }
             counts
         };
-        let add = |a: Vec<[usize; 2]>, b: Vec<[usize; 2]>| a.iter().zip(b).map(|(a, b)| [a[0] + b[0], a[1] + b[1]]).collect();
-        let counts = candidates.with_min_len(4096).fold(|| vec![[0; 2]; levels.len()], count).reduce_with(add).unwrap_or_default();
+        let add =
+            |a: Vec<[usize; 2]>, b: Vec<[usize; 2]>| a.iter().zip(b).map(|(a, b)| [a[0] + b[0], a[1] + b[1]]).collect();
+        let counts = candidates
+            .with_min_len(4096)
+            .fold(|| vec![[0; 2]; levels.len()], count)
+            .reduce_with(add)
+            .unwrap_or_default();
 
         let (mut ranking, mut taken, mut found) = (Self::default(), 0, 0);
         for ((threshold, new_hits), [between, at]) in levels.into_iter().zip(hits_at).zip(counts) {

@@ -86,17 +86,30 @@ pub(super) fn among_top(scored: &Scored, sizes: &[usize]) -> (PrecisionAt, Vec<N
 pub(super) fn by_relation(scored: &Scored, names: &Lexicon, threshold: f32) -> Vec<RelationScores> {
     let (mut facts, mut listed, mut hits) = (vec![0; names.len()], vec![0; names.len()], vec![Vec::new(); names.len()]);
     scored.facts.values().iter().for_each(|&label| facts[label as usize] += 1);
-    scored.rows().for_each(|row| listed.iter_mut().zip(row).for_each(|(count, &score)| *count += usize::from(score >= threshold)));
+    scored.rows().for_each(|row| {
+        listed.iter_mut().zip(row).for_each(|(count, &score)| *count += usize::from(score >= threshold))
+    });
     scored.hits().for_each(|(label, score)| hits[label].push(score));
     let row = |(label, hits): (usize, Vec<f32>)| {
-        let (facts, listed, correct) = (facts[label], listed[label], hits.iter().filter(|&&score| score >= threshold).count());
+        let (facts, listed, correct) =
+            (facts[label], listed[label], hits.iter().filter(|&&score| score >= threshold).count());
         let (precision, recall) = (share(correct, listed), share(correct, facts));
         // A relation that the model does not know has no column, and no hit that would make the ranking read one.
         let column = scored.scores.par_chunks_exact(scored.labels).map(|row| &row[label..=label]);
         let average_precision = Ranking::new(column, hits, facts).average_precision;
-        RelationScores { relation: names.word(label as u32).into(), facts, listed, correct, precision, recall, f1: f1(precision, recall), average_precision }
+        RelationScores {
+            relation: names.word(label as u32).into(),
+            facts,
+            listed,
+            correct,
+            precision,
+            recall,
+            f1: f1(precision, recall),
+            average_precision,
+        }
     };
-    let mut rows: Vec<_> = hits.into_iter().enumerate().skip(1).map(row).filter(|row| row.facts + row.listed > 0).collect();
+    let mut rows: Vec<_> =
+        hits.into_iter().enumerate().skip(1).map(row).filter(|row| row.facts + row.listed > 0).collect();
     rows.sort_by_key(|row| std::cmp::Reverse(row.facts));
     rows
 }

@@ -75,6 +75,9 @@ impl Settings {
             self.transfer && self.encoder == EncoderKind::Features,
             "features have no entity states to transfer from, and use the data's types as they are; leave transfer off",
         )?;
-        refuse(self.schedule == Schedule::Linear && self.epochs.is_none(), "a linear schedule needs an end; give --epochs")
+        refuse(
+            self.schedule == Schedule::Linear && self.epochs.is_none(),
+            "a linear schedule needs an end; give --epochs",
+        )
     }
 }

@@ -136,7 +136,12 @@ pub struct Settings {
 impl Settings {
     /// How text is split into tokens.
     pub fn tokenizer(&self) -> Tokenizer {
-        Tokenizer { lowercase: self.lowercase, punctuation: self.punctuation, entities: self.entity_words, max_tokens: self.max_tokens }
+        Tokenizer {
+            lowercase: self.lowercase,
+            punctuation: self.punctuation,
+            entities: self.entity_words,
+            max_tokens: self.max_tokens,
+        }
     }
 
     /// The settings by key, with each number as a person would write it.

@@ -33,7 +33,8 @@ impl Overrides {
     pub fn assign(&mut self, assignment: &str) -> Result<()> {
         let malformed = || Error::Settings(format!("`{assignment}` sets nothing; write KEY=VALUE, such as eta=0.1"));
         let (key, text) = assignment.split_once('=').ok_or_else(malformed)?;
-        let typed = text.trim().parse::<toml::Value>().ok().filter(|value| value.is_str() || !FREE_TEXT.contains(&key.trim()));
+        let typed =
+            text.trim().parse::<toml::Value>().ok().filter(|value| value.is_str() || !FREE_TEXT.contains(&key.trim()));
         self.set(key, typed.and_then(|value| serde_json::to_value(value).ok()).unwrap_or_else(|| text.trim().into()));
         Ok(())
     }
@@ -57,8 +58,10 @@ impl Overrides {
 
     /// The defaults of the preset, encoder and strategies that are named here, with every key here laid over them.
     pub fn resolve(&self) -> Result<Settings> {
-        let mut settings = Settings::new(self.get("preset")?, self.get("encoder")?, self.get("bags")?, self.get("labels")?);
-        settings.transfer |= ["types", "relation_types"].iter().any(|key| self.0.get(*key).is_some_and(|value| !value.is_null()));
+        let mut settings =
+            Settings::new(self.get("preset")?, self.get("encoder")?, self.get("bags")?, self.get("labels")?);
+        settings.transfer |=
+            ["types", "relation_types"].iter().any(|key| self.0.get(*key).is_some_and(|value| !value.is_null()));
         // One key at a time, so that an error can name it.
         for (key, value) in &self.0 {
             let mut all = settings.to_map();
@@ -72,7 +75,9 @@ impl Overrides {
     }
 
     fn get<T: DeserializeOwned + Default>(&self, key: &str) -> Result<T> {
-        self.0.get(key).map_or_else(|| Ok(T::default()), |value| T::deserialize(value).map_err(|error| invalid(key, error)))
+        self.0
+            .get(key)
+            .map_or_else(|| Ok(T::default()), |value| T::deserialize(value).map_err(|error| invalid(key, error)))
     }
 }
 

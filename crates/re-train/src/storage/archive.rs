@@ -60,8 +60,15 @@ fn checksum<'a>(header: &'a RawValue, data: impl IntoIterator<Item = &'a [u8]>) 
 
 impl<H: Serialize> Archive<H> {
     /// Takes the weights by reference, and streams them: a checkpoint's are several times the model's size.
-    pub fn write<'a>(path: &Path, kind: Kind, header: &H, weights: impl Iterator<Item = (String, &'a Array)>, blobs: &'a BTreeMap<String, Vec<u8>>) -> Result<()> {
-        let floats = weights.map(|(name, array)| (name, Dtype::F32, array.shape.clone(), bytemuck::cast_slice(&array.values)));
+    pub fn write<'a>(
+        path: &Path,
+        kind: Kind,
+        header: &H,
+        weights: impl Iterator<Item = (String, &'a Array)>,
+        blobs: &'a BTreeMap<String, Vec<u8>>,
+    ) -> Result<()> {
+        let floats =
+            weights.map(|(name, array)| (name, Dtype::F32, array.shape.clone(), bytemuck::cast_slice(&array.values)));
         let bytes = blobs.iter().map(|(name, bytes)| (name.clone(), Dtype::U8, vec![bytes.len()], &bytes[..]));
         let (mut end, mut infos, mut data) = (0, Vec::new(), Vec::<&[u8]>::new());
         for (name, dtype, shape, bytes) in floats.chain(bytes) {
@@ -70,12 +77,24 @@ impl<H: Serialize> Archive<H> {
             data.push(bytes);
         }
         let header = serde_json::value::to_raw_value(header).expect("a header is JSON");
-        let envelope = Envelope { format_version: FORMAT_VERSION, kind, checksum: checksum(&header, data.iter().copied()), header };
+        let envelope = Envelope {
+            format_version: FORMAT_VERSION,
+            kind,
+            checksum: checksum(&header, data.iter().copied()),
+            header,
+        };
         let entry = HashMap::from([(KEY.to_owned(), serde_json::to_string(&envelope).expect("an envelope is JSON"))]);
-        let mut index = serde_json::to_vec(&Metadata::new(Some(entry), infos).expect("the offsets follow the shapes")).expect("an index is JSON");
+        let mut index = serde_json::to_vec(&Metadata::new(Some(entry), infos).expect("the offsets follow the shapes"))
+            .expect("an index is JSON");
         index.resize(index.len().next_multiple_of(8), b' ');
         let length = (index.len() as u64).to_le_bytes();
-        write_atomically(path, |out| [&length[..], &index].iter().chain(&data).try_for_each(|bytes| out.write_all(bytes)).map_err(Error::io(path)))
+        write_atomically(path, |out| {
+            [&length[..], &index]
+                .iter()
+                .chain(&data)
+                .try_for_each(|bytes| out.write_all(bytes))
+                .map_err(Error::io(path))
+        })
     }
 }
 
@@ -84,10 +103,14 @@ impl<H: DeserializeOwned> Archive<H> {
         let file = std::fs::read(path).map_err(Error::io(path))?;
         let (index_length, index) = SafeTensors::read_metadata(&file).map_err(|error| damaged(path, error))?;
         let entry = index.metadata().as_ref().and_then(|entries| entries.get(KEY));
-        let entry = entry.ok_or_else(|| Error::file(path, "this safetensors file was not written by burn-re; give a run's model.safetensors"))?;
+        let entry = entry.ok_or_else(|| {
+            Error::file(path, "this safetensors file was not written by burn-re; give a run's model.safetensors")
+        })?;
         let Versioned { format_version } = serde_json::from_str(entry).map_err(|error| damaged(path, error))?;
         if format_version > FORMAT_VERSION {
-            let problem = format!("its format version is {format_version}, and this burn-re reads up to {FORMAT_VERSION}; upgrade burn-re");
+            let problem = format!(
+                "its format version is {format_version}, and this burn-re reads up to {FORMAT_VERSION}; upgrade burn-re"
+            );
             return Err(Error::file(path, problem));
         }
         let envelope: Envelope = serde_json::from_str(entry).map_err(|error| damaged(path, error))?;
@@ -104,7 +127,11 @@ impl<H: DeserializeOwned> Archive<H> {
         for (name, info) in index.tensors() {
             let bytes = &data[info.data_offsets.0..info.data_offsets.1];
             match info.dtype {
-                Dtype::F32 => drop(archive.weights.insert(name, Array { shape: info.shape.clone(), values: bytemuck::pod_collect_to_vec(bytes) })),
+                Dtype::F32 => drop(
+                    archive
+                        .weights
+                        .insert(name, Array { shape: info.shape.clone(), values: bytemuck::pod_collect_to_vec(bytes) }),
+                ),
                 _ => drop(archive.blobs.insert(name, bytes.to_vec())),
             }
         }

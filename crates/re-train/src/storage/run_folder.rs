@@ -43,14 +43,20 @@ impl RunFolder {
         fs::create_dir_all(path).map_err(Error::io(path))?;
         let lock = File::options().create(true).append(true).open(path.join(".lock")).map_err(Error::io(path))?;
         lock.try_lock().map_err(|refusal| match refusal {
-            TryLockError::WouldBlock => Error::file(path, "another run is writing this folder; wait for it, or choose another --out"),
+            TryLockError::WouldBlock => {
+                Error::file(path, "another run is writing this folder; wait for it, or choose another --out")
+            }
             TryLockError::Error(source) => Error::io(path)(source),
         })?;
         let has = |name: &str| path.join(name).exists();
         let has_run = [Self::MODEL, Self::CHECKPOINT, Self::REPORT, Self::LABEL_CHANGES].into_iter().any(has);
         let refusal = match start {
-            Start::Fresh if has_run => Some("a run is here already; choose another --out, carry on with --resume, or replace it with --overwrite"),
-            Start::Resume if has_run && !has(Self::CHECKPOINT) => Some("the run here has no checkpoint to resume from; choose another --out, or replace it with --overwrite"),
+            Start::Fresh if has_run => Some(
+                "a run is here already; choose another --out, carry on with --resume, or replace it with --overwrite",
+            ),
+            Start::Resume if has_run && !has(Self::CHECKPOINT) => Some(
+                "the run here has no checkpoint to resume from; choose another --out, or replace it with --overwrite",
+            ),
             _ => None,
         };
         if let Some(refusal) = refusal {

@@ -29,7 +29,11 @@ const BLIND_EPOCHS: usize = 15;
 const BAG_ATT_GROUP: usize = 5;
 
 pub(super) fn phases(settings: &Settings) -> Vec<Phase> {
-    let wanted = [(Phase::Types, settings.transfer), (Phase::Relations, true), (Phase::Groups, settings.bags == BagsKind::BagAtt)];
+    let wanted = [
+        (Phase::Types, settings.transfer),
+        (Phase::Relations, true),
+        (Phase::Groups, settings.bags == BagsKind::BagAtt),
+    ];
     wanted.into_iter().filter_map(|(phase, wanted)| wanted.then_some(phase)).collect()
 }
 
@@ -61,7 +65,9 @@ impl Epochs<'_> {
             }
             self.state.weights = std::mem::take(&mut self.state.best);
             if phase == Phase::Types {
-                self.state.weights.retain(|name, _| !name.split('.').any(|part| part == "classifier" || part.starts_with("relation_")));
+                self.state.weights.retain(|name, _| {
+                    !name.split('.').any(|part| part == "classifier" || part.starts_with("relation_"))
+                });
             }
             (self.state.header.place, self.state.average) = (Place { phase: next, ..Place::default() }, Weights::new());
         }
@@ -95,7 +101,8 @@ impl Epochs<'_> {
         let blueprint = self.blueprint(phase);
         let mut weights = self.runtime.maker.initial(&blueprint, &mut self.noise(Stream::Weights));
         weights.append(&mut self.state.weights);
-        let mut engine = self.runtime.maker.engine(&blueprint, weights, std::mem::take(&mut self.state.moments)).map_err(misfit)?;
+        let mut engine =
+            self.runtime.maker.engine(&blueprint, weights, std::mem::take(&mut self.state.moments)).map_err(misfit)?;
         let mut labels = relabel::current_labels(self.data, self.state.confidence.as_ref());
         while !self.phase_is_over() {
             if self.state.header.place.under_way.steps == 0 {
@@ -129,13 +136,15 @@ impl Epochs<'_> {
     fn run_steps(&mut self, phase: Phase, engine: &mut dyn Engine, labels: &Ragged<u32>) -> Result<usize> {
         let (mut started, shards, epochs) = (Instant::now(), self.state.header.shards, self.state.header.place.epochs);
         let group = if phase == Phase::Groups { BAG_ATT_GROUP } else { 1 };
-        let plan = EpochPlan::new(self.data, self.settings, labels, group, self.noise(Stream::Epochs).fork(epochs as u64));
+        let plan =
+            EpochPlan::new(self.data, self.settings, labels, group, self.noise(Stream::Epochs).fork(epochs as u64));
         let steps_before = self.state.header.place.steps - self.state.header.place.under_way.steps as u64;
         while self.state.header.place.under_way.steps < plan.len() {
             let place = &mut self.state.header.place;
             let (first, count) = (place.under_way.steps, BAGS_AT_ONCE.div_ceil(self.settings.batch_bags).min(64));
             let window = (first..plan.len().min(first + count)).into_par_iter();
-            for step in window.map(|at| plan.step(at, shards, epochs, steps_before + at as u64 + 1)).collect::<Vec<_>>() {
+            for step in window.map(|at| plan.step(at, shards, epochs, steps_before + at as u64 + 1)).collect::<Vec<_>>()
+            {
                 place.under_way.sentences += step.shards.iter().map(|(batch, _)| batch.sentences.len()).sum::<usize>();
                 engine.step(step);
                 (place.steps, place.under_way.steps) = (place.steps + 1, place.under_way.steps + 1);
@@ -163,7 +172,16 @@ impl Epochs<'_> {
         let Tally { steps, sentences, loss, counted, seconds, label_changes } = self.state.header.place.under_way;
         let true_share = (self.settings.bags == BagsKind::Mmil).then(|| counted / sentences as f64);
         let epoch = self.state.header.history.len() + 1;
-        EpochRecord { epoch, phase, loss: loss / steps as f64, true_share, label_changes, valid_auc, sentences, seconds }
+        EpochRecord {
+            epoch,
+            phase,
+            loss: loss / steps as f64,
+            true_share,
+            label_changes,
+            valid_auc,
+            sentences,
+            seconds,
+        }
     }
 
     fn show(&mut self, record: &EpochRecord, steps: Progress, finished: bool) {
@@ -207,7 +225,11 @@ impl Epochs<'_> {
     }
 
     pub fn validate(&self, scorer: &Scorer) -> Scored<'_> {
-        Scored { scores: scorer.scores(self.data.valid_sentences(), &self.data.valid.bags), labels: scorer.labels, facts: &self.data.valid.facts }
+        Scored {
+            scores: scorer.scores(self.data.valid_sentences(), &self.data.valid.bags),
+            labels: scorer.labels,
+            facts: &self.data.valid.facts,
+        }
     }
 
     fn checkpoint(&mut self, engine: &dyn Engine, weights: Weights) -> Result<()> {

@@ -30,7 +30,9 @@ pub use self::splits::Splits;
 use self::state::{Identity, Place, State};
 use crate::extractor::Header;
 use crate::storage::{Array, WORDS, Weights};
-use crate::{Calibration, EvaluationOptions, Extractor, LabelsKind, Result, RunFolder, Runtime, Schedule, Settings, Start};
+use crate::{
+    Calibration, EvaluationOptions, Extractor, LabelsKind, Result, RunFolder, Runtime, Schedule, Settings, Start,
+};
 
 /// The threshold of a model that had no validation fact to choose one on.
 const BLIND_THRESHOLD: f32 = 0.5;
@@ -115,7 +117,9 @@ impl Trainer {
         self.settings.check()?;
         let splits = Splits::read(corpus, &self.settings, self.invalid)?;
         let files = [Some(&corpus.train), corpus.valid.as_ref(), corpus.test.as_ref()];
-        for (path, dataset) in files.into_iter().flatten().zip([&splits.train].into_iter().chain(&splits.valid).chain(&splits.test)) {
+        for (path, dataset) in
+            files.into_iter().flatten().zip([&splits.train].into_iter().chain(&splits.valid).chain(&splits.test))
+        {
             dataset.counts.warnings(path).into_iter().map(Notice::Warning).for_each(&self.notify);
         }
         let pairs: Vec<u32> = (0..splits.train.pairs.len() as u32).collect();
@@ -128,18 +132,34 @@ impl Trainer {
         self.run(splits, pairs, Instant::now(), Default::default())
     }
 
-    fn run(self, splits: &Splits, pairs: &[u32], started: Instant, files: [Option<std::path::PathBuf>; 3]) -> Result<Outcome> {
+    fn run(
+        self,
+        splits: &Splits,
+        pairs: &[u32],
+        started: Instant,
+        files: [Option<std::path::PathBuf>; 3],
+    ) -> Result<Outcome> {
         // On one of the pool's own threads, so that no step has to wake another and wait for it.
         rayon::scope(|_| self.run_in_pool(splits, pairs, started, files))
     }
 
-    fn run_in_pool(mut self, splits: &Splits, pairs: &[u32], started: Instant, files: [Option<std::path::PathBuf>; 3]) -> Result<Outcome> {
+    fn run_in_pool(
+        mut self,
+        splits: &Splits,
+        pairs: &[u32],
+        started: Instant,
+        files: [Option<std::path::PathBuf>; 3],
+    ) -> Result<Outcome> {
         let (data, table) = Prepared::new(splits, pairs, &self.settings, &self.runtime, &self.notify)?;
         let (vocabulary, load_s) = (data.reader.table_rows(), started.elapsed().as_secs_f64());
         let (bags, labels, backend) = (data.bags.len(), data.labels.len(), self.runtime.backend());
-        (self.notify)(Notice::Info(format!("training on {bags} bags with {labels} labels and {vocabulary} table rows, on {backend}")));
+        (self.notify)(Notice::Info(format!(
+            "training on {bags} bags with {labels} labels and {vocabulary} table rows, on {backend}"
+        )));
         if !data.validates() {
-            (self.notify)(Notice::Warning("no validation pair has a known relation, so the last epoch is kept, with a threshold of 0.5".into()));
+            (self.notify)(Notice::Warning(
+                "no validation pair has a known relation, so the last epoch is kept, with a threshold of 0.5".into(),
+            ));
         }
         let (state, resumed_from_epoch) = self.first_state(&data, table)?;
         let mut epochs = Epochs {
@@ -162,7 +182,8 @@ impl Trainer {
         if test.is_none() && splits.test.is_some() {
             (self.notify)(Notice::Warning("every test pair is NA, so there is no test score".into()));
         }
-        let counts = || [&splits.train].into_iter().chain(&splits.valid).chain(&splits.test).map(|dataset| &dataset.counts);
+        let counts =
+            || [&splits.train].into_iter().chain(&splits.valid).chain(&splits.test).map(|dataset| &dataset.counts);
         let train_s: f64 = header.history.iter().map(|epoch| epoch.seconds).sum();
         let report = Report {
             backend: backend.into(),
@@ -196,7 +217,11 @@ impl Trainer {
 
     fn first_state(&self, data: &Prepared, table: Array) -> Result<(State, Option<usize>)> {
         let identity = Identity { settings: self.settings.to_map(), inputs: data.fingerprints(&table) };
-        let checkpoint = self.folder.as_ref().filter(|folder| folder.start == Start::Resume).map(|folder| folder.file(RunFolder::CHECKPOINT));
+        let checkpoint = self
+            .folder
+            .as_ref()
+            .filter(|folder| folder.start == Start::Resume)
+            .map(|folder| folder.file(RunFolder::CHECKPOINT));
         match checkpoint {
             Some(path) if path.exists() => {
                 let mut state = State::load(&path)?;
@@ -216,9 +241,25 @@ impl Trainer {
             Some(_) => (self.notify)(Notice::Info("there is no checkpoint yet, so training starts afresh".into())),
             None => {}
         }
-        let header = state::Header { identity, shards: self.runtime.shards(self.settings.batch_bags), place: Place::default(), history: Vec::new() };
+        let header = state::Header {
+            identity,
+            shards: self.runtime.shards(self.settings.batch_bags),
+            place: Place::default(),
+            history: Vec::new(),
+        };
         let (moments, average, best, confidence, changes) = Default::default();
-        Ok((State { header, weights: Weights::from([(WORDS.into(), table)]), moments, average, best, confidence, changes }, None))
+        Ok((
+            State {
+                header,
+                weights: Weights::from([(WORDS.into(), table)]),
+                moments,
+                average,
+                best,
+                confidence,
+                changes,
+            },
+            None,
+        ))
     }
 
     /// The best weights as a model, with the calibration and the threshold that validation gives.
@@ -235,7 +276,9 @@ impl Trainer {
             raw_threshold: BLIND_THRESHOLD,
             settings: settings.to_map(),
         };
-        let mut extractor = Extractor::new(header, data.reader.clone(), std::mem::take(&mut epochs.state.best), &self.runtime).map_err(misfit)?;
+        let mut extractor =
+            Extractor::new(header, data.reader.clone(), std::mem::take(&mut epochs.state.best), &self.runtime)
+                .map_err(misfit)?;
         let scored = epochs.validate(&extractor.scorer);
         if let Some(best) = scored.ranking().best() {
             extractor.header.raw_threshold = best.threshold;
@@ -254,6 +297,8 @@ impl Trainer {
             LabelChange::table(&outcome.label_changes).save(&changes)?;
         }
         let path = folder.file(RunFolder::REPORT);
-        Ok(write_atomically(&path, |out| serde_json::to_writer_pretty(out, &outcome.report).map_err(|error| re_data::Error::io(&path)(error.into())))?)
+        Ok(write_atomically(&path, |out| {
+            serde_json::to_writer_pretty(out, &outcome.report).map_err(|error| re_data::Error::io(&path)(error.into()))
+        })?)
     }
 }

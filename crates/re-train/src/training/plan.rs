@@ -27,7 +27,13 @@ pub(super) struct EpochPlan<'a> {
 }
 
 impl<'a> EpochPlan<'a> {
-    pub fn new(data: &'a Prepared<'a>, settings: &'a Settings, labels: &'a Ragged<u32>, group: usize, mut noise: Noise) -> Self {
+    pub fn new(
+        data: &'a Prepared<'a>,
+        settings: &'a Settings,
+        labels: &'a Ragged<u32>,
+        group: usize,
+        mut noise: Noise,
+    ) -> Self {
         let mut order: Vec<u32> = (0..data.bags.len() as u32).collect();
         order.shuffle(noise.rng());
         let units: Ragged<u32> = if group == 1 {
@@ -35,7 +41,8 @@ impl<'a> EpochPlan<'a> {
         } else {
             let of = |bag: &u32| &labels[*bag as usize];
             order.sort_by_key(of);
-            let mut groups: Vec<&[u32]> = order.chunk_by(|a, b| of(a) == of(b) && of(a) != [0]).flat_map(|run| run.chunks(group)).collect();
+            let mut groups: Vec<&[u32]> =
+                order.chunk_by(|a, b| of(a) == of(b) && of(a) != [0]).flat_map(|run| run.chunks(group)).collect();
             groups.shuffle(noise.rng());
             groups.into_iter().map(|group| group.iter().copied()).collect()
         };
@@ -54,10 +61,16 @@ impl<'a> EpochPlan<'a> {
             all if all.len() <= self.settings.bag_cap => (*bag, all.to_vec()),
             all => (*bag, all.sample(noise.rng(), self.settings.bag_cap).copied().collect()),
         };
-        let units: Vec<Vec<(u32, Vec<u32>)>> = self.steps[at].clone().map(|unit| self.units[unit].iter().map(&mut sampled).collect()).collect();
+        let units: Vec<Vec<(u32, Vec<u32>)>> =
+            self.steps[at].clone().map(|unit| self.units[unit].iter().map(&mut sampled).collect()).collect();
 
         // The longest first, each to the shard that has least, so that all finish together.
-        let tokens = |unit: &[(u32, Vec<u32>)]| unit.iter().flat_map(|(_, members)| members).map(|&at| self.data.sentences.ids[at as usize].len()).sum::<usize>();
+        let tokens = |unit: &[(u32, Vec<u32>)]| {
+            unit.iter()
+                .flat_map(|(_, members)| members)
+                .map(|&at| self.data.sentences.ids[at as usize].len())
+                .sum::<usize>()
+        };
         let mut by_size: Vec<(usize, _)> = units.iter().map(|unit| (tokens(unit), unit)).collect();
         by_size.sort_by_key(|(tokens, _)| Reverse(*tokens));
         let mut dealt = vec![(0, Vec::new()); shards.min(units.len())];
@@ -66,7 +79,8 @@ impl<'a> EpochPlan<'a> {
             *load += tokens;
             bags.extend(unit);
         }
-        let shards: Vec<_> = dealt.iter().zip(0..).map(|((_, bags), shard)| self.shard(bags, noise.fork(shard))).collect();
+        let shards: Vec<_> =
+            dealt.iter().zip(0..).map(|((_, bags), shard)| self.shard(bags, noise.fork(shard))).collect();
 
         let rate = self.settings.rate * self.schedule(epoch, at);
         Step {
@@ -82,7 +96,9 @@ impl<'a> EpochPlan<'a> {
         let dropout = WordDropout { words: self.settings.word_dropout, names: self.settings.name_dropout };
         let mut sentences = Batch::with_dropout(&self.data.sentences, &chosen, dropout, &mut noise);
         let rows = sentences.compact();
-        let types = self.data.types.iter().flat_map(|types| bags.iter().flat_map(|(bag, members)| members.iter().map(|_| types.of_bags[*bag as usize])));
+        let types = self.data.types.iter().flat_map(|types| {
+            bags.iter().flat_map(|(bag, members)| members.iter().map(|_| types.of_bags[*bag as usize]))
+        });
         let labels = bags.iter().map(|(bag, _)| &self.labels[*bag as usize]);
         let sizes = Segments::from_lengths(bags.iter().map(|(_, members)| members.len()));
         (TrainingBatch { sentences, bags: LabelledBags::new(sizes, labels), types: types.collect(), noise }, rows)

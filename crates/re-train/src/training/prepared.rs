@@ -30,7 +30,13 @@ pub(super) struct Prepared<'a> {
 
 impl<'a> Prepared<'a> {
     /// Also gives the word table's first values.
-    pub fn new(splits: &'a Splits, pairs: &[u32], settings: &Settings, runtime: &Runtime, notify: &(dyn Fn(Notice) + Sync)) -> Result<(Self, Array)> {
+    pub fn new(
+        splits: &'a Splits,
+        pairs: &[u32],
+        settings: &Settings,
+        runtime: &Runtime,
+        notify: &(dyn Fn(Notice) + Sync),
+    ) -> Result<(Self, Array)> {
         let (dataset, roles) = (&splits.train, splits.roles(pairs, settings, notify)?);
         let by_pair = dataset.pair_sentences();
         let trained: Vec<u32> = roles.train_pairs.iter().flat_map(|&pair| &by_pair[pair as usize]).copied().collect();
@@ -40,11 +46,18 @@ impl<'a> Prepared<'a> {
         let key = runtime.maker.bag_key(&blueprint);
         let (sentences, (bags, valid)) = rayon::join(
             || reader.encode(dataset),
-            || (Bags::new(dataset, &roles.train_pairs, key, &roles.labels), HeldOut::new(roles.valid, &roles.valid_pairs, &roles.labels)),
+            || {
+                (
+                    Bags::new(dataset, &roles.train_pairs, key, &roles.labels),
+                    HeldOut::new(roles.valid, &roles.valid_pairs, &roles.labels),
+                )
+            },
         );
         let prepared = Self {
             sentences: sentences?,
-            own_valid_sentences: (!std::ptr::eq(roles.valid, dataset)).then(|| reader.encode(roles.valid)).transpose()?,
+            own_valid_sentences: (!std::ptr::eq(roles.valid, dataset))
+                .then(|| reader.encode(roles.valid))
+                .transpose()?,
             types: settings.transfer.then(|| BagTypes::new(dataset, &bags, &roles.labels, settings)).transpose()?,
             labels: roles.labels,
             overlap: roles.overlap,
@@ -75,12 +88,18 @@ impl<'a> Prepared<'a> {
                 hasher.update(bytemuck::cast_slice(list.values()));
                 hasher.update(bytemuck::cast_slice(list.offsets()));
             }
-            let spans: Vec<u16> = sentences.iter().flat_map(|sentences| &sentences.spans).flatten().flat_map(|span| [span.start, span.end]).collect();
+            let spans: Vec<u16> = sentences
+                .iter()
+                .flat_map(|sentences| &sentences.spans)
+                .flatten()
+                .flat_map(|span| [span.start, span.end])
+                .collect();
             hasher.update(bytemuck::cast_slice(&spans));
             hasher.update(more);
             hasher.digest()
         };
-        let types: Vec<u32> = self.types.iter().flat_map(|types| &types.of_bags).flatten().map(|kind| kind.unwrap_or(u32::MAX)).collect();
+        let types: Vec<u32> =
+            self.types.iter().flat_map(|types| &types.of_bags).flatten().map(|kind| kind.unwrap_or(u32::MAX)).collect();
         let names: String = self.labels.iter().flat_map(|label| [label, "\n"]).collect();
         [
             ("training data", hash(&[&self.bags.members, &self.bags.labels], Some(&self.sentences), names.as_bytes())),

@@ -66,7 +66,13 @@ pub(super) fn current_labels(data: &Prepared, confidence: Option<&Array>) -> Rag
 }
 
 /// Revises each bag's confidence from the scores of up to `cap` of its sentences.
-pub(super) fn revise(data: &Prepared, strategy: &dyn LabelStrategy, scorer: &Scorer, cap: usize, confidence: &mut Array) {
+pub(super) fn revise(
+    data: &Prepared,
+    strategy: &dyn LabelStrategy,
+    scorer: &Scorer,
+    cap: usize,
+    confidence: &mut Array,
+) {
     let spread = data.bags.members.iter().map(|members| members.iter().step_by(members.len().div_ceil(cap)).copied());
     let mut scores = scorer.scores(&data.sentences, &spread.collect());
     let rows = confidence.values.par_chunks_exact_mut(scorer.labels).zip(scores.par_chunks_exact_mut(scorer.labels));
@@ -79,11 +85,20 @@ pub(super) fn revise(data: &Prepared, strategy: &dyn LabelStrategy, scorer: &Sco
     });
 }
 
-pub(super) fn changes(data: &Prepared, old: &Ragged<u32>, new: &Ragged<u32>, confidence: &Array, epoch: usize) -> Vec<LabelChange> {
-    let (dataset, names) = (data.dataset, |labels: &[u32]| labels.iter().map(|&label| data.labels.word(label).to_owned()).collect());
+pub(super) fn changes(
+    data: &Prepared,
+    old: &Ragged<u32>,
+    new: &Ragged<u32>,
+    confidence: &Array,
+    epoch: usize,
+) -> Vec<LabelChange> {
+    let (dataset, names) =
+        (data.dataset, |labels: &[u32]| labels.iter().map(|&label| data.labels.word(label).to_owned()).collect());
     let change = |bag: usize| {
-        let [head, tail] = dataset.pairs[data.bags.pairs[bag] as usize].map(|entity| dataset.entity_name(entity).to_owned());
-        let words = dataset.sentences[data.bags.members[bag][0] as usize].iter().map(|&word| dataset.lexicon.word(word));
+        let [head, tail] =
+            dataset.pairs[data.bags.pairs[bag] as usize].map(|entity| dataset.entity_name(entity).to_owned());
+        let words =
+            dataset.sentences[data.bags.members[bag][0] as usize].iter().map(|&word| dataset.lexicon.word(word));
         let confidences = new[bag].iter().map(|&label| confidence.values[bag * data.labels.len() + label as usize]);
         LabelChange {
             epoch,

@@ -19,7 +19,13 @@ const FREQUENT: f32 = 1e-3;
 /// A small corpus is read more often, until about this many words have been.
 const WORDS_TO_READ: usize = 10_000_000;
 
-pub(super) fn skipgram(dataset: &Dataset, sentences: &[u32], counts: &[u32], settings: &Settings, noise: &mut Noise) -> WordVectors {
+pub(super) fn skipgram(
+    dataset: &Dataset,
+    sentences: &[u32],
+    counts: &[u32],
+    settings: &Settings,
+    noise: &mut Noise,
+) -> WordVectors {
     let mut words: Vec<usize> = (0..counts.len()).filter(|&word| counts[word] >= settings.min_count.max(1)).collect();
     // The commonest rows are then neighbours in the cache.
     words.sort_by_key(|&word| std::cmp::Reverse(counts[word]));
@@ -31,8 +37,11 @@ pub(super) fn skipgram(dataset: &Dataset, sentences: &[u32], counts: &[u32], set
     }
     let dimension = settings.word_dimension;
     let mut model = SkipGram::new(noise.normal_values(words.len() * dimension, 0.5 / dimension as f32), dimension);
-    if let Ok(negatives) = WeightedAliasIndex::new(words.iter().map(|&word| f64::from(counts[word]).powf(0.75)).collect()) {
-        let (passes, rng, mut kept, mut context, mut targets) = ((WORDS_TO_READ / total).clamp(5, 15), noise.rng(), Vec::new(), Vec::new(), Vec::new());
+    if let Ok(negatives) =
+        WeightedAliasIndex::new(words.iter().map(|&word| f64::from(counts[word]).powf(0.75)).collect())
+    {
+        let (passes, rng, mut kept, mut context, mut targets) =
+            ((WORDS_TO_READ / total).clamp(5, 15), noise.rng(), Vec::new(), Vec::new(), Vec::new());
         let all = passes * sentences.len();
         for (done, &sentence) in sentences.iter().cycle().take(all).enumerate() {
             let rate = FIRST_RATE * (1.0 - done as f32 / all as f32).max(0.004);
@@ -50,5 +59,9 @@ pub(super) fn skipgram(dataset: &Dataset, sentences: &[u32], counts: &[u32], set
             }
         }
     }
-    WordVectors { words: words.iter().map(|&word| dataset.lexicon.word(word as u32)).collect(), dimension, values: model.into_vectors() }
+    WordVectors {
+        words: words.iter().map(|&word| dataset.lexicon.word(word as u32)).collect(),
+        dimension,
+        values: model.into_vectors(),
+    }
 }

@@ -53,7 +53,12 @@ impl Splits {
             Ok::<_, Error>(dataset)
         };
         Ok(Self {
-            label_order: corpus.labels.as_ref().map(|path| read_labels(path, settings.na.as_deref())).transpose()?.unwrap_or_default(),
+            label_order: corpus
+                .labels
+                .as_ref()
+                .map(|path| read_labels(path, settings.na.as_deref()))
+                .transpose()?
+                .unwrap_or_default(),
             train: read(&corpus.train)?,
             valid: corpus.valid.as_ref().map(read).transpose()?,
             test: corpus.test.as_ref().map(read).transpose()?,
@@ -65,7 +70,8 @@ impl Splits {
         let (facts, mut pairs) = (self.train.pair_facts(), pairs.to_vec());
         pairs.shuffle(Noise::seeded(seed).rng());
         pairs.sort_by_key(|&pair| facts[pair as usize].first().copied());
-        let mut dealt: Vec<Vec<u32>> = (0..folds).map(|fold| pairs.iter().skip(fold).step_by(folds).copied().collect()).collect();
+        let mut dealt: Vec<Vec<u32>> =
+            (0..folds).map(|fold| pairs.iter().skip(fold).step_by(folds).copied().collect()).collect();
         dealt.iter_mut().for_each(|fold| fold.sort_unstable());
         dealt
     }
@@ -73,7 +79,8 @@ impl Splits {
     pub(super) fn roles(&self, offered: &[u32], settings: &Settings, notify: &dyn Fn(Notice)) -> Result<Roles<'_>> {
         let mut train_pairs = offered.to_vec();
         if !settings.keep_overlap && !settings.sentence_level {
-            let held_out: HashSet<_> = self.valid.iter().chain(&self.test).flat_map(|other| shared_pairs(&self.train, other)).collect();
+            let held_out: HashSet<_> =
+                self.valid.iter().chain(&self.test).flat_map(|other| shared_pairs(&self.train, other)).collect();
             train_pairs.retain(|&pair| !held_out.contains(&self.train.pairs[pair as usize]));
         }
         let overlap = offered.len() - train_pairs.len();
@@ -82,12 +89,19 @@ impl Splits {
                 "{overlap} training pairs are also validation or test pairs, and are left out; --keep-overlap keeps them"
             )));
         }
-        let is_test = |valid: &Dataset| self.test.as_ref().is_some_and(|test| test.sentences == valid.sentences && test.lexicon.iter().eq(valid.lexicon.iter()));
+        let is_test = |valid: &Dataset| {
+            self.test
+                .as_ref()
+                .is_some_and(|test| test.sentences == valid.sentences && test.lexicon.iter().eq(valid.lexicon.iter()))
+        };
         let (valid, valid_pairs) = match &self.valid {
             Some(valid) if !is_test(valid) => (valid, (0..valid.pairs.len() as u32).collect()),
             unusable => {
                 if unusable.is_some() {
-                    notify(Notice::Warning("the validation file is the test file, so a tenth of the training pairs is held out instead".into()));
+                    notify(Notice::Warning(
+                        "the validation file is the test file, so a tenth of the training pairs is held out instead"
+                            .into(),
+                    ));
                 }
                 // The last fold is the smallest, so a tiny corpus keeps what it has. Its seed is fixed, so that runs compare.
                 let held_out = self.folds(&train_pairs, HELD_OUT_ONE_IN, 0).pop().unwrap_or_default();
@@ -96,7 +110,9 @@ impl Splits {
             }
         };
         if train_pairs.is_empty() {
-            return Err(Error::Corpus("no pair is left to train on; give more pairs, or keep the held-out ones with --keep-overlap".into()));
+            return Err(Error::Corpus(
+                "no pair is left to train on; give more pairs, or keep the held-out ones with --keep-overlap".into(),
+            ));
         }
         Ok(Roles { labels: self.labels(&train_pairs, notify)?, train_pairs, valid, valid_pairs, overlap })
     }
@@ -106,12 +122,16 @@ impl Splits {
         let facts = self.train.pair_facts();
         let used: HashSet<u32> = pairs.iter().flat_map(|&pair| &facts[pair as usize]).copied().collect();
         if used.is_empty() {
-            return Err(Error::Corpus("every training pair is NA, so there is no relation to learn; check the labels with `burn-re check`".into()));
+            return Err(Error::Corpus(
+                "every training pair is NA, so there is no relation to learn; check the labels with `burn-re check`"
+                    .into(),
+            ));
         }
         let places: HashMap<&str, usize> = self.label_order.iter().map(String::as_str).zip(0..).collect();
         let mut names: Vec<&str> = used.into_iter().map(|relation| self.train.relations.word(relation)).collect();
         names.sort_by_key(|name| (places.get(name).copied().unwrap_or(usize::MAX), *name));
-        let unlisted: Vec<&str> = names.iter().copied().filter(|name| !places.is_empty() && !places.contains_key(name)).collect();
+        let unlisted: Vec<&str> =
+            names.iter().copied().filter(|name| !places.is_empty() && !places.contains_key(name)).collect();
         if !unlisted.is_empty() {
             notify(Notice::Warning(format!("the label list lacks {}; trained on all the same", unlisted.join(", "))));
         }

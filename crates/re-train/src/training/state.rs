@@ -68,17 +68,27 @@ pub(super) struct State {
 
 impl State {
     pub fn save(&self, path: &Path) -> Result<()> {
-        let groups = [("weights", &self.weights), ("moments", &self.moments), ("average", &self.average), ("best", &self.best)];
-        let arrays = groups.into_iter().flat_map(|(group, arrays)| arrays.iter().map(move |(name, array)| (format!("{group}/{name}"), array)));
+        let groups =
+            [("weights", &self.weights), ("moments", &self.moments), ("average", &self.average), ("best", &self.best)];
+        let arrays = groups
+            .into_iter()
+            .flat_map(|(group, arrays)| arrays.iter().map(move |(name, array)| (format!("{group}/{name}"), array)));
         let arrays = arrays.chain(self.confidence.iter().map(|array| (CONFIDENCE.into(), array)));
-        let blobs = BTreeMap::from([(CHANGES.to_owned(), serde_json::to_vec(&self.changes).expect("label changes are JSON"))]);
+        let blobs =
+            BTreeMap::from([(CHANGES.to_owned(), serde_json::to_vec(&self.changes).expect("label changes are JSON"))]);
         Ok(Archive::write(path, Kind::Checkpoint, &self.header, arrays, &blobs)?)
     }
 
     pub fn load(path: &Path) -> Result<Self> {
         let Archive { header, mut weights, blobs } = Archive::read(path, Kind::Checkpoint)?;
-        let changes = serde_json::from_slice(blobs.get(CHANGES).map_or(&[], Vec::as_slice)).map_err(|error| damaged(path, error))?;
-        let mut group = |prefix: &str| weights.extract_if(.., |name, _| name.starts_with(prefix)).map(|(name, array)| (name[prefix.len()..].into(), array)).collect();
+        let changes = serde_json::from_slice(blobs.get(CHANGES).map_or(&[], Vec::as_slice))
+            .map_err(|error| damaged(path, error))?;
+        let mut group = |prefix: &str| {
+            weights
+                .extract_if(.., |name, _| name.starts_with(prefix))
+                .map(|(name, array)| (name[prefix.len()..].into(), array))
+                .collect()
+        };
         Ok(Self {
             header,
             weights: group("weights/"),
@@ -96,7 +106,12 @@ impl Identity {
     pub fn check(&self, earlier: &Self, free: &[&str], path: &Path) -> Result<()> {
         let changed = earlier.settings.iter().filter(|(key, _)| !free.contains(&key.as_str()));
         let mut differences: Vec<String> = changed
-            .filter_map(|(key, was)| self.settings.get(key).filter(|now| *now != was).map(|now| format!("`{key}` was {was} and is now {now}")))
+            .filter_map(|(key, was)| {
+                self.settings
+                    .get(key)
+                    .filter(|now| *now != was)
+                    .map(|now| format!("`{key}` was {was} and is now {now}"))
+            })
             .collect();
         if differences.is_empty() {
             let changed = earlier.inputs.iter().filter(|(name, hash)| self.inputs.get(*name) != Some(hash));
@@ -104,7 +119,10 @@ impl Identity {
         }
         match differences.is_empty() {
             true => Ok(()),
-            false => Err(Error::Data(re_data::Error::file(path, format!("cannot resume, as {}; undo that, or train into another --out", differences.join(", "))))),
+            false => Err(Error::Data(re_data::Error::file(
+                path,
+                format!("cannot resume, as {}; undo that, or train into another --out", differences.join(", ")),
+            ))),
         }
     }
 }

@@ -13,25 +13,41 @@ use crate::{EncoderKind, Error, Result, Settings, Vectors};
 const RANDOM_SCALE: f32 = 0.1;
 
 /// `sentences` are those that are trained on: held-out text gives the model no word.
-pub(super) fn build(dataset: &Dataset, sentences: &[u32], settings: &Settings, noise: &mut Noise, notify: &(dyn Fn(Notice) + Sync)) -> Result<(Reader, Array)> {
+pub(super) fn build(
+    dataset: &Dataset,
+    sentences: &[u32],
+    settings: &Settings,
+    noise: &mut Noise,
+    notify: &(dyn Fn(Notice) + Sync),
+) -> Result<(Reader, Array)> {
     if settings.encoder == EncoderKind::Features {
         if settings.vectors != Vectors::Random {
             notify(Notice::Warning("features need no word vectors, so those that were given are not used".into()));
         }
         let shape = vec![1 << settings.feature_bits, settings.word_dimension];
-        return Ok((Reader::Features { bits: settings.feature_bits }, Array { values: vec![0.0; shape[0] * shape[1]], shape }));
+        return Ok((
+            Reader::Features { bits: settings.feature_bits },
+            Array { values: vec![0.0; shape[0] * shape[1]], shape },
+        ));
     }
     let counts = dataset.word_counts(sentences.iter().copied());
-    let used = |least: u32| dataset.lexicon.iter().zip(&counts).filter(move |(_, count)| **count >= least.max(1)).map(|(word, _)| word);
+    let used = |least: u32| {
+        dataset.lexicon.iter().zip(&counts).filter(move |(_, count)| **count >= least.max(1)).map(|(word, _)| word)
+    };
     let vectors = match &settings.vectors {
         Vectors::Random => None,
         Vectors::File(path) => Some(WordVectors::read(path)?),
         Vectors::Skipgram => Some(skipgram(dataset, sentences, &counts, settings, noise)),
         Vectors::Distilled(model) => return Err(Error::Settings(format!("cannot distil {model}"))),
     };
-    let spellings: Vec<String> = vectors.iter().flat_map(|vectors| vectors.words.iter()).map(|word| if settings.lowercase { word.to_lowercase() } else { word.into() }).collect();
+    let spellings: Vec<String> = vectors
+        .iter()
+        .flat_map(|vectors| vectors.words.iter())
+        .map(|word| if settings.lowercase { word.to_lowercase() } else { word.into() })
+        .collect();
     let vocabulary = Vocabulary::new(used(settings.min_count).chain(spellings.iter().map(String::as_str)));
-    let (rows, width) = (vocabulary.words().len(), vectors.as_ref().map_or(settings.word_dimension, |vectors| vectors.dimension));
+    let (rows, width) =
+        (vocabulary.words().len(), vectors.as_ref().map_or(settings.word_dimension, |vectors| vectors.dimension));
     let mut values = noise.normal_values(rows * width, RANDOM_SCALE);
     if let Some(vectors) = vectors {
         // Backwards, so that of two words that differ only in case the first, and commoner, has the row.
@@ -40,5 +56,8 @@ pub(super) fn build(dataset: &Dataset, sentences: &[u32], settings: &Settings, n
             values[row * width..][..width].copy_from_slice(vector);
         }
     }
-    Ok((Reader::Words { vocabulary, subtree: settings.encoder == EncoderKind::Stpre }, Array { shape: vec![rows, width], values }))
+    Ok((
+        Reader::Words { vocabulary, subtree: settings.encoder == EncoderKind::Stpre },
+        Array { shape: vec![rows, width], values },
+    ))
 }

@@ -21,11 +21,13 @@ impl BagTypes {
     pub fn new(dataset: &Dataset, bags: &Bags, labels: &Lexicon, settings: &Settings) -> Result<Self> {
         let listed = settings.types.as_ref().map(read_entity_types).transpose()?.unwrap_or_default();
         let own = |entity: u32| {
-            let from_file = listed.get(dataset.entities.word(entity)).or_else(|| listed.get(dataset.entity_name(entity)));
+            let from_file =
+                listed.get(dataset.entities.word(entity)).or_else(|| listed.get(dataset.entity_name(entity)));
             let from_data = || Some(dataset.kinds.word(dataset.entity_kinds[entity as usize]?));
             from_file.and_then(|kinds| kinds.first()).map(String::as_str).or_else(from_data)
         };
-        let owns: Vec<[Option<&str>; 2]> = bags.pairs.iter().map(|&pair| dataset.pairs[pair as usize].map(own)).collect();
+        let owns: Vec<[Option<&str>; 2]> =
+            bags.pairs.iter().map(|&pair| dataset.pairs[pair as usize].map(own)).collect();
         let guess = settings.types.is_none() && owns.iter().flatten().all(Option::is_none);
         let mut names = [Lexicon::default(), Lexicon::default()];
         let typed = |(own, bag_labels): (&[Option<&str>; 2], &[u32])| {

@@ -1,0 +1,54 @@
+//! One file for each command.
+
+mod check;
+mod convert;
+mod download;
+mod eval;
+mod predict;
+mod train;
+
+use clap::{CommandFactory, Subcommand};
+
+use crate::failure::Result;
+use crate::output::with_stdout;
+
+#[derive(Subcommand)]
+#[allow(clippy::large_enum_variant, reason = "there is one, for the life of the process")]
+pub enum Command {
+    /// Train a model on a corpus, and score its test split
+    Train(train::Train),
+    /// Measure a model on labelled data
+    Eval(eval::Eval),
+    /// List the facts that a model finds in a corpus file, with their evidence
+    Predict(predict::Predict),
+    /// Say what a file or a corpus holds, and what is wrong with it
+    Check(check::Check),
+    /// Write a corpus file in another format
+    Convert(convert::Convert),
+    /// Fetch a public data set to your cache
+    Download(download::Download),
+    /// Print a completion script for a shell
+    Completions {
+        /// The shell
+        shell: clap_complete::Shell,
+    },
+}
+
+impl Command {
+    pub fn run(self) -> Result {
+        match self {
+            Self::Train(command) => command.run(),
+            Self::Eval(command) => command.run(),
+            Self::Predict(command) => command.run(),
+            Self::Check(command) => command.run(),
+            Self::Convert(command) => command.run(),
+            Self::Download(command) => command.run(),
+            Self::Completions { shell } => {
+                // Through a buffer, as the generator panics on a closed pipe.
+                let mut script = Vec::new();
+                clap_complete::generate(shell, &mut crate::Cli::command(), "burn-re", &mut script);
+                with_stdout(|out| Ok(out.write_all(&script)?))
+            }
+        }
+    }
+}

@@ -1,0 +1,60 @@
+//! How a command ends when it fails.
+
+use std::fmt::Display;
+use std::io;
+use std::process::ExitCode;
+
+use crate::output::note;
+
+pub type Result<T = ()> = std::result::Result<T, Failure>;
+
+#[derive(Debug)]
+pub enum Failure {
+    /// The command line is wrong.
+    Usage(String),
+    /// Whoever read standard output has had enough, which is no fault.
+    ClosedPipe,
+    Other(String),
+}
+
+impl Failure {
+    pub fn other(problem: impl Display) -> Self {
+        Self::Other(problem.to_string())
+    }
+
+    pub fn report(self) -> ExitCode {
+        let (problem, code) = match self {
+            Self::ClosedPipe => return ExitCode::SUCCESS,
+            Self::Usage(problem) => (problem, 2),
+            Self::Other(problem) => (problem, 1),
+        };
+        note(format_args!("error: {problem}"));
+        ExitCode::from(code)
+    }
+}
+
+impl From<burn_re::Error> for Failure {
+    fn from(error: burn_re::Error) -> Self {
+        match error {
+            burn_re::Error::Settings(problem) => Self::Usage(problem),
+            burn_re::Error::Data(error) => error.into(),
+            other => Self::other(other),
+        }
+    }
+}
+
+impl From<re_data::Error> for Failure {
+    fn from(error: re_data::Error) -> Self {
+        match error {
+            re_data::Error::Io { source, .. } if source.kind() == io::ErrorKind::BrokenPipe => Self::ClosedPipe,
+            other => Self::other(other),
+        }
+    }
+}
+
+/// The library names its own files, so a bare I/O error is about standard output.
+impl From<io::Error> for Failure {
+    fn from(error: io::Error) -> Self {
+        re_data::Error::io("standard output".as_ref())(error).into()
+    }
+}

@@ -1,0 +1,155 @@
+//! Flags that several commands share.
+
+use std::num::NonZeroUsize;
+use std::path::{Path, PathBuf};
+
+use burn_re::train::Overrides;
+use burn_re::{BackendChoice, Extractor, Runtime};
+use clap::{Args, ValueEnum};
+use re_data::{Dataset, InvalidRows, ReadOptions};
+
+use crate::failure::Result;
+use crate::output::warn;
+
+const MOST_THREADS: usize = 1024;
+
+pub fn threads(text: &str) -> std::result::Result<NonZeroUsize, String> {
+    let threads = text.parse().ok().filter(|threads: &NonZeroUsize| threads.get() <= MOST_THREADS);
+    threads.ok_or(format!("give a whole number from 1 to {MOST_THREADS}"))
+}
+
+pub fn share(text: &str) -> std::result::Result<f32, &'static str> {
+    text.parse().ok().filter(|share| (0.0..=1.0).contains(share)).ok_or("give a number from 0 to 1")
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Backend {
+    Auto,
+    Cpu,
+    Wgpu,
+    Cuda,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Running")]
+pub struct RuntimeFlags {
+    /// Where to compute; `auto` takes the best real GPU that works, or else the CPU
+    #[arg(long, value_enum, default_value = "auto", ignore_case = true)]
+    backend: Backend,
+}
+
+impl RuntimeFlags {
+    pub fn runtime(&self) -> Result<Runtime> {
+        Ok(Runtime::choose(match self.backend {
+            Backend::Auto => BackendChoice::Auto,
+            Backend::Cpu => BackendChoice::Cpu,
+            Backend::Wgpu => BackendChoice::Wgpu,
+            Backend::Cuda => BackendChoice::Cuda,
+        })?)
+    }
+
+    pub fn load(&self, model: &Path) -> Result<Extractor> {
+        Ok(Extractor::load_on(model, &self.runtime()?)?)
+    }
+}
+
+#[derive(Args)]
+pub struct InvalidFlag {
+    /// Leave bad rows out and count them, rather than stop at the first
+    #[arg(long)]
+    skip_invalid: bool,
+}
+
+impl InvalidFlag {
+    pub fn rows(&self) -> InvalidRows {
+        if self.skip_invalid { InvalidRows::Skip } else { InvalidRows::Stop }
+    }
+
+    /// Reads a file for a model, and says what was left out or cut.
+    pub fn read(&self, extractor: &Extractor, path: &Path, options: ReadOptions) -> Result<Dataset> {
+        let dataset = extractor.read(path, &ReadOptions { invalid: self.rows(), ..options })?;
+        warn(dataset.counts.warnings(path));
+        Ok(dataset)
+    }
+}
+
+/// The settings that have a flag. `--set` and `--config` reach all the rest.
+#[derive(Args)]
+#[command(next_help_heading = "Settings")]
+pub struct SettingsFlags {
+    /// Start from the papers' settings, or from our best recipe [default: best]
+    #[arg(long, ignore_case = true, value_parser = ["best", "paper"])]
+    preset: Option<String>,
+    /// What turns a sentence into a vector [default: qare]
+    #[arg(long, ignore_case = true, value_parser = ["qare", "cnn", "pcnn", "bilstm", "bigru", "stpre", "features"])]
+    encoder: Option<String>,
+    /// How a pair's sentences are trained and scored together [default: mmil]
+    #[arg(long, ignore_case = true, value_parser = ["mmil", "one", "avg", "att", "att-ra", "bag-att", "multir", "miml"])]
+    bags: Option<String>,
+    /// Whether the model may correct the labels that it is given [default: distant]
+    #[arg(long, ignore_case = true, value_parser = ["distant", "latent", "soft"])]
+    labels: Option<String>,
+    /// Where word vectors start: a file, `skipgram`, `random`, or `hf:MODEL` for a pretrained transformer
+    #[arg(long, value_name = "SOURCE")]
+    vectors: Option<String>,
+    /// First learn the entities' types too, then the relations alone
+    #[arg(long)]
+    transfer: bool,
+    /// A file of entity types; turns --transfer on
+    #[arg(long, value_name = "FILE")]
+    types: Option<String>,
+    /// The epochs of each phase [default: until validation stops improving]
+    #[arg(long, value_name = "N")]
+    epochs: Option<u64>,
+    /// The seed of every random choice [default: 0]
+    #[arg(long, value_name = "N")]
+    seed: Option<u64>,
+    /// Bags a step [default: 50]
+    #[arg(long, value_name = "N")]
+    batch_bags: Option<u64>,
+    /// Adam's rate
+    #[arg(long, visible_alias = "lr", value_parser = share)]
+    rate: Option<f32>,
+    /// A label that means "no relation", besides the usual ones
+    #[arg(long, value_name = "LABEL")]
+    na: Option<String>,
+    /// Labels belong to sentences rather than to pairs, as in SemEval and TACRED
+    #[arg(long)]
+    sentence_level: bool,
+    /// Keep the training pairs that are also validation or test pairs
+    #[arg(long)]
+    keep_overlap: bool,
+    /// A TOML file of settings; flags win over it
+    #[arg(long, value_name = "FILE")]
+    config: Option<PathBuf>,
+    /// Any setting, such as eta=0.1; may be repeated
+    #[arg(long, value_name = "KEY=VALUE")]
+    set: Vec<String>,
+}
+
+impl SettingsFlags {
+    pub fn overrides(&self) -> Result<Overrides> {
+        let mut overrides = Overrides::default();
+        self.config.iter().try_for_each(|path| overrides.read(path))?;
+        let flags = serde_json::json!({
+            "preset": self.preset,
+            "encoder": self.encoder,
+            "bags": self.bags,
+            "labels": self.labels,
+            "vectors": self.vectors,
+            "transfer": self.transfer.then_some(true),
+            "types": self.types,
+            "epochs": self.epochs,
+            "seed": self.seed,
+            "batch_bags": self.batch_bags,
+            "rate": self.rate,
+            "na": self.na,
+            "sentence_level": self.sentence_level.then_some(true),
+            "keep_overlap": self.keep_overlap.then_some(true),
+        });
+        let given = flags.as_object().into_iter().flatten().filter(|(_, value)| !value.is_null());
+        given.for_each(|(key, value)| overrides.set(key, value.clone()));
+        self.set.iter().try_for_each(|assignment| overrides.assign(assignment))?;
+        Ok(overrides)
+    }
+}

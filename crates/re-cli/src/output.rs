@@ -1,0 +1,45 @@
+//! Results go to standard output, and everything else to standard error.
+
+use std::fmt::Display;
+use std::io::{self, BufWriter, IsTerminal, Write};
+
+use serde::Serialize;
+
+use crate::failure::Result;
+
+/// Unlike `eprintln!`, this does not panic when nobody is listening.
+pub fn note(message: impl Display) {
+    let _ = writeln!(io::stderr(), "{message}");
+}
+
+pub fn warn(warnings: impl IntoIterator<Item = impl Display>) {
+    warnings.into_iter().for_each(|warning| note(format_args!("warning: {warning}")));
+}
+
+pub fn with_stdout(write: impl FnOnce(&mut dyn Write) -> Result) -> Result {
+    let mut out = BufWriter::with_capacity(1 << 16, io::stdout().lock());
+    write(&mut out)?;
+    Ok(out.flush()?)
+}
+
+pub fn json_line(out: &mut dyn Write, value: &impl Serialize) -> Result {
+    serde_json::to_writer(&mut *out, value).map_err(io::Error::from)?;
+    Ok(writeln!(out)?)
+}
+
+/// Prints one result: as a JSON object, or for people.
+pub fn print(json: bool, value: &impl Serialize, for_people: impl Display) -> Result {
+    with_stdout(
+        |out| if json { json_line(out, value) } else { Ok(writeln!(out, "{}", for_people.to_string().trim_end())?) },
+    )
+}
+
+/// Whether a list of results is JSON Lines: on request, and whenever no person is reading.
+pub fn wants_json_lines(json: bool) -> bool {
+    json || !io::stdout().is_terminal()
+}
+
+/// Users' text for a terminal, which would obey the control characters in it.
+pub fn printable(text: &str) -> String {
+    text.replace(char::is_control, " ")
+}

@@ -1,0 +1,74 @@
+//! Running the binary in a folder of its own.
+
+use std::path::PathBuf;
+use std::process::{Command, Output};
+
+use serde_json::Value;
+use tempfile::TempDir;
+
+/// Settings under which the sample trains in a moment, with no network.
+pub const QUICK: &str = "--vectors random --epochs 2";
+
+pub struct Sandbox(TempDir);
+
+pub fn sample() -> PathBuf {
+    PathBuf::from(env!("CARGO_MANIFEST_DIR")).join("../../datasets/sample")
+}
+
+impl Sandbox {
+    pub fn new() -> Self {
+        Self(tempfile::tempdir().unwrap())
+    }
+
+    pub fn path(&self, name: &str) -> PathBuf {
+        self.0.path().join(name)
+    }
+
+    pub fn write(&self, name: &str, content: impl AsRef<[u8]>) {
+        std::fs::create_dir_all(self.path(name).parent().unwrap()).unwrap();
+        std::fs::write(self.path(name), content).unwrap();
+    }
+
+    pub fn read(&self, name: &str) -> Vec<u8> {
+        std::fs::read(self.path(name)).unwrap()
+    }
+
+    /// The arguments are split at spaces, and `SAMPLE` at the start of one is the sample's folder.
+    pub fn command(&self, line: &str) -> Command {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_burn-re"));
+        let argument =
+            |word: &str| word.strip_prefix("SAMPLE/").map_or_else(|| word.into(), |rest| sample().join(rest));
+        command
+            .args(line.split_whitespace().map(argument))
+            .current_dir(self.0.path())
+            .env("XDG_CACHE_HOME", self.path("cache"));
+        command
+    }
+
+    pub fn run(&self, line: &str) -> Output {
+        self.command(line).output().unwrap()
+    }
+
+    /// Standard output of a command that must succeed.
+    pub fn ok(&self, line: &str) -> String {
+        let output = self.run(line);
+        assert!(output.status.success(), "{line}: {}", String::from_utf8_lossy(&output.stderr));
+        String::from_utf8(output.stdout).unwrap()
+    }
+
+    pub fn json(&self, line: &str) -> Value {
+        serde_json::from_str(&self.ok(&format!("{line} --json"))).unwrap()
+    }
+
+    pub fn json_lines(&self, line: &str) -> Vec<Value> {
+        self.ok(line).lines().map(|line| serde_json::from_str(line).unwrap()).collect()
+    }
+
+    /// The command must end with this code, and say each of `words` on standard error.
+    pub fn fails(&self, line: &str, code: i32, words: &[&str]) {
+        let output = self.run(line);
+        let said = String::from_utf8_lossy(&output.stderr);
+        assert_eq!(output.status.code(), Some(code), "{line}: {said}");
+        assert!(words.iter().all(|word| said.contains(word)), "{line}: expected {words:?} in: {said}");
+    }
+}

@@ -1,0 +1,4 @@
+//! The real binary, on the synthetic sample.
+
+mod harness;
+mod train;
