@@ -23,6 +23,7 @@
 //! | [`ops`] | the ragged tensor primitives, with their kernels |
 //! | [`encoders`] | mention → vector |
 //! | [`denoise`] | bag strategies, label strategies and losses |
+//! | [`pretrained`] | BERT-family models from the Hugging Face Hub, and word vectors distilled from them |
 //! | [`train`] | the model, its file, training, scoring and metrics |
 
 pub use burn;
@@ -30,4 +31,5 @@ pub use re_data::{self as data, Corpus, Mention};
 pub use re_denoise as denoise;
 pub use re_encoders as encoders;
 pub use re_ops as ops;
+pub use re_pretrained as pretrained;
 pub use re_train::{self as train, BackendChoice, Error, Extractor, Fact, Result, Runtime, Settings, Trainer};

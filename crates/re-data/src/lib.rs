@@ -45,6 +45,6 @@ pub use lexicon::Lexicon;
 pub use mention::{Entity, Mention};
 pub use ragged::Ragged;
 pub use sentences::Sentences;
-pub use tokenizer::{EntityWords, Punctuation, TokenSpan, Tokenizer, Tokens};
+pub use tokenizer::{EntityWords, Punctuation, TokenSpan, Tokenizer, Tokens, cut_around};
 pub use vectors::WordVectors;
 pub use vocabulary::Vocabulary;

@@ -18,6 +18,7 @@
 
 mod any;
 mod batch;
+mod bert;
 mod convolutional;
 mod dense;
 mod features;
@@ -32,6 +33,7 @@ use re_ops::OpsBackend;
 
 pub use any::{AnyEncoder, EncoderConfig};
 pub use batch::{Batch, WordDropout};
+pub use bert::{Bert, BertConfig, BertLayer, Norm};
 pub use convolutional::{Convolutional, ConvolutionalConfig, Pieces};
 pub use dense::Dense;
 pub use features::Features;

@@ -45,6 +45,11 @@ impl Noise {
         if self.drops { re_ops::dropout(rows, rate, self.rng.random()) } else { rows }
     }
 
+    /// The rate and the seed for a primitive that drops values itself.
+    pub fn dropout_settings(&mut self, rate: f32) -> (f32, u32) {
+        if self.drops { (rate, self.rng.random()) } else { (0.0, 0) }
+    }
+
     /// Gaussian values around zero.
     pub fn normal_values(&mut self, count: usize, deviation: f32) -> Vec<f32> {
         (0..count).map(|_| deviation * self.rng.sample::<f32, _>(StandardNormal)).collect()

@@ -11,6 +11,7 @@ use serde::{Deserialize, Serialize};
 pub(crate) use self::parents::check_parse;
 use self::split::{Form, Piece, Splitter, Underscore};
 pub(crate) use self::split::{is_letter, is_spaceless, keeps_full_stop};
+pub use self::window::cut_around;
 use crate::formats::names::composed;
 use crate::{Error, Mention, Result, limits};
 
@@ -176,7 +177,7 @@ impl Sentence {
         let limit = tokenizer.max_tokens.clamp(2, limits::TOKENS);
         let cut = self.pieces.len() > limit;
         if cut {
-            entities = window::cut(&mut self.pieces, entities, limit);
+            entities = cut_around(&mut self.pieces, entities, limit);
         }
         Layout { entities: entities.map(|span| TokenSpan { start: span.start as u16, end: span.end as u16 }), cut }
     }

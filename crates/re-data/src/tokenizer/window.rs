@@ -12,7 +12,7 @@ enum Claim {
 
 /// Keeps `limit` tokens: the entities, all that lies between them if it fits, then the words nearest to either.
 /// Gives the entities' new places. `limit` is at least 2 and below the number of tokens.
-pub(super) fn cut<T>(tokens: &mut Vec<T>, entities: [Range<usize>; 2], limit: usize) -> [Range<usize>; 2] {
+pub fn cut_around<T>(tokens: &mut Vec<T>, entities: [Range<usize>; 2], limit: usize) -> [Range<usize>; 2] {
     let [head, tail] = &entities;
     let both = head.start.min(tail.start)..head.end.max(tail.end);
     let claim = |token: usize, entity: &Range<usize>| match token {

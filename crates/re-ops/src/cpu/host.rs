@@ -42,3 +42,11 @@ pub fn cross_product(left: &[f32], right: &[f32], columns: usize) -> Vec<f32> {
     add_product(&mut product, Matrix::new(left, columns).transposed(), Matrix::new(right, columns));
     product
 }
+
+/// `left · rightᵀ`: the dot product of each row of `left` with each row of `right`.
+pub fn dot_products(left: &[f32], right: &[f32], columns: usize) -> Vec<f32> {
+    let (left, right) = (Matrix::new(left, columns), Matrix::new(right, columns));
+    let mut products = vec![0.0; left.rows * right.rows];
+    add_product(&mut products, left, right.transposed());
+    products
+}
