@@ -1,7 +1,10 @@
 //! Chores of the project: `cargo xtask --help`.
 
+mod bench;
 mod label_speed;
 mod sample;
+mod slow_checks;
+mod tools;
 
 use std::error::Error;
 use std::path::{Path, PathBuf};
@@ -13,6 +16,13 @@ use clap::Parser;
 #[derive(Parser)]
 #[command(name = "cargo xtask")]
 enum Task {
+    /// Time the product, beside PyTorch, and print the ratios.
+    Bench(bench::Options),
+    /// Run the checks that are too slow for CI.
+    SlowChecks {
+        /// The parts to run [default: all].
+        parts: Vec<slow_checks::Part>,
+    },
     /// Time labelling with a million names.
     LabelSpeed {
         /// The sizes of the text, in megabytes.
@@ -32,6 +42,8 @@ fn workspace() -> &'static Path {
 
 fn run(task: Task) -> Result<(), Box<dyn Error>> {
     match task {
+        Task::Bench(options) => bench::run(options),
+        Task::SlowChecks { parts } => slow_checks::run(&parts),
         Task::LabelSpeed { megabytes } => label_speed::run(&megabytes),
         Task::Sample { folder } => Ok(sample::write(&folder.unwrap_or_else(|| workspace().join("datasets/sample")))?),
     }

@@ -38,4 +38,4 @@ pub use model::{Model, StepLoss, TrainingBatch};
 pub use runtime::Runtime;
 pub use settings::{BagsKind, EncoderKind, LabelsKind, Overrides, Preset, Schedule, Settings, Vectors};
 pub use storage::{FORMAT_VERSION, RunFolder, Start};
-pub use training::{EpochRecord, LabelChange, Notice, Outcome, Phase, Report, Splits, Trainer};
+pub use training::{EpochRecord, LabelChange, Notice, Outcome, Phase, Report, Splits, Trainer, peak_megabytes};

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use burn_re::train::{Evaluation, EvaluationOptions};
+use burn_re::train::{Evaluation, EvaluationOptions, peak_megabytes};
 use clap::Args;
 use re_data::ReadOptions;
 use serde::Serialize;
@@ -40,6 +40,7 @@ struct Printed<'a> {
     backend: &'a str,
     cut_rows: u64,
     skipped_rows: u64,
+    peak_mb: Option<u64>,
     #[serde(flatten)]
     evaluation: &'a Evaluation,
 }
@@ -53,7 +54,13 @@ impl Eval {
         let (backend, counts) = (extractor.runtime().backend(), &dataset.counts);
         print(
             self.json,
-            &Printed { backend, cut_rows: counts.cut, skipped_rows: counts.invalid, evaluation },
+            &Printed {
+                backend,
+                cut_rows: counts.cut,
+                skipped_rows: counts.invalid,
+                peak_mb: peak_megabytes(),
+                evaluation,
+            },
             format_args!("{evaluation:#}"),
         )
     }

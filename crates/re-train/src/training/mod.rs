@@ -25,7 +25,7 @@ use self::epochs::{Epochs, misfit, phases};
 use self::prepared::Prepared;
 use self::progress::Reporter;
 pub use self::relabel::LabelChange;
-pub use self::report::{EpochRecord, Notice, Outcome, Phase, Report};
+pub use self::report::{EpochRecord, Notice, Outcome, Phase, Report, peak_megabytes};
 pub use self::splits::Splits;
 use self::state::{Identity, Place, State};
 use crate::extractor::Header;
@@ -195,7 +195,7 @@ impl Trainer {
             valid_auc: header.place.best_auc,
             auc: test.as_ref().map(|test| test.auc),
             max_f1: test.as_ref().map(|test| test.max_f1),
-            peak_mb: report::peak_megabytes(),
+            peak_mb: peak_megabytes(),
             epochs: header.history.len(),
             best_epoch: header.history.len() - header.place.epochs + header.place.best_epoch,
             resumed_from_epoch,

@@ -124,7 +124,8 @@ pub struct Outcome {
     pub label_changes: Vec<LabelChange>,
 }
 
-pub(super) fn peak_megabytes() -> Option<u64> {
+/// The most memory that this process has held, where the system says (Linux).
+pub fn peak_megabytes() -> Option<u64> {
     let status = std::fs::read_to_string("/proc/self/status").ok()?;
     let kilobytes = status.lines().find_map(|line| line.strip_prefix("VmHWM:"))?.split_whitespace().next()?;
     Some(kilobytes.parse::<u64>().ok()? / 1024)

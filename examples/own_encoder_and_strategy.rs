@@ -1,0 +1,87 @@
+//! Plugs an encoder and a bag strategy of your own into the trainer.
+//!
+//! It takes a folder or `--download`, as `nyt10_qare_mmil` does, and otherwise trains on the synthetic sample.
+
+mod common;
+
+use burn::backend::Flex;
+use burn::prelude::*;
+use burn_re::denoise::{BagStrategy, Classifier, LabelledBags, LossTerm};
+use burn_re::encoders::{Batch, Dense, Encoder, Encoding, Noise, Positions, PositionsConfig};
+use burn_re::ops::{Activation, Link, OpsBackend, host, segment_max};
+use burn_re::train::{Architecture, Blueprint};
+use burn_re::{Runtime, Settings, Trainer};
+
+/// One layer on each token, then the maximum over the sentence.
+#[derive(Module, Debug)]
+struct MaxOfWords<B: Backend> {
+    positions: Positions<B>,
+    layer: Dense<B>,
+}
+
+impl<B: OpsBackend> Encoder<B> for MaxOfWords<B> {
+    fn width(&self) -> usize {
+        self.layer.outputs()
+    }
+
+    fn forward(&self, words: Tensor<B, 2>, batch: &Batch, _: &mut Noise) -> Encoding<B> {
+        let tokens = self.positions.forward(words, batch);
+        segment_max(self.layer.forward_with(tokens, None, Activation::Relu), &batch.sentences).into()
+    }
+}
+
+/// A bag's logit for each label is the highest of its sentences'.
+#[derive(Debug, Clone)]
+struct MaxLogit;
+
+impl BagStrategy for MaxLogit {
+    fn losses<B: OpsBackend>(
+        &self,
+        vectors: Tensor<B, 2>,
+        bags: &LabelledBags,
+        classifier: &Classifier<B>,
+        noise: &mut Noise,
+    ) -> Vec<LossTerm<B>> {
+        let logits = segment_max(classifier.forward(vectors, noise), &bags.sentences);
+        let targets = bags.targets(classifier.config.labels, classifier.config.link, &logits.device());
+        vec![LossTerm::over(classifier.losses(logits, targets), bags.sentences.len())]
+    }
+
+    fn score(&self, link: Link, logits: &mut [f32], scores: &mut [f32]) {
+        let labels = scores.len();
+        for (label, score) in scores.iter_mut().enumerate() {
+            *score = logits[label..].iter().step_by(labels).copied().fold(f32::MIN, f32::max);
+        }
+        host::probabilities(link, scores, labels);
+    }
+}
+
+#[derive(Clone)]
+struct Mine;
+
+impl Architecture for Mine {
+    const NAME: &'static str = "max of words";
+
+    type Encoder<B: OpsBackend> = MaxOfWords<B>;
+    type Bags = MaxLogit;
+
+    fn encoder<B: OpsBackend>(&self, blueprint: &Blueprint, noise: &mut Noise, device: &B::Device) -> MaxOfWords<B> {
+        let positions = PositionsConfig::default();
+        let layer = Dense::new(positions.token_width(blueprint.word_dimension), 128, noise, device);
+        MaxOfWords { positions: positions.init(noise, device), layer }
+    }
+
+    fn bags(&self, _: &Blueprint) -> MaxLogit {
+        MaxLogit
+    }
+}
+
+fn main() -> std::process::ExitCode {
+    common::run(|corpus| {
+        // The runtime's architecture takes the place of the settings' encoder and bag strategy.
+        let runtime = Runtime::new::<Flex, _>("cpu", vec![Default::default()], Mine);
+        let settings = Settings::from_toml("vectors = 'skipgram'\nrate = 0.003")?;
+        common::print_scores(&Trainer::new(settings).runtime(runtime).notices(common::show).train(&corpus)?.report);
+        Ok(())
+    })
+}

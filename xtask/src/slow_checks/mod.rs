@@ -1,0 +1,34 @@
+//! The checks that are too slow for CI, or need data that the project does not ship. One file for each part.
+
+mod accuracy;
+
+use clap::ValueEnum;
+
+use crate::tools::{Result, Targets};
+
+#[derive(Debug, Clone, Copy, ValueEnum)]
+pub enum Part {
+    /// QARE + MMIL with the paper's settings, on real data
+    Paper,
+    /// The default recipe, on real data and on harder versions of it
+    Recipe,
+}
+
+impl Part {
+    fn run(self, targets: &mut Targets) -> Result {
+        match self {
+            Self::Paper => accuracy::paper(targets),
+            Self::Recipe => accuracy::recipe(targets),
+        }
+    }
+}
+
+/// Runs these parts, or all of them.
+pub fn run(parts: &[Part]) -> Result {
+    let mut targets = Targets::default();
+    for part in if parts.is_empty() { Part::value_variants() } else { parts } {
+        println!("== {part:?}");
+        part.run(&mut targets)?;
+    }
+    targets.finish()
+}
