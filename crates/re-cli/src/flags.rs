@@ -81,7 +81,7 @@ pub struct SettingsFlags {
     #[arg(long, ignore_case = true, value_parser = ["best", "paper"])]
     preset: Option<String>,
     /// What turns a sentence into a vector [default: qare]
-    #[arg(long, ignore_case = true, value_parser = ["qare", "cnn", "pcnn", "bilstm", "bigru", "stpre", "features"])]
+    #[arg(long, ignore_case = true, value_parser = ["qare", "cnn", "pcnn", "bilstm", "bigru", "stpre", "transformer", "features"])]
     encoder: Option<String>,
     /// How a pair's sentences are trained and scored together [default: mmil]
     #[arg(long, ignore_case = true, value_parser = ["mmil", "one", "avg", "att", "att-ra", "bag-att", "multir", "miml"])]
@@ -92,6 +92,9 @@ pub struct SettingsFlags {
     /// Where word vectors start: a file, `skipgram`, `random`, or `hf:MODEL` for a pretrained transformer
     #[arg(long, value_name = "SOURCE")]
     vectors: Option<String>,
+    /// The name or folder of the model to fine-tune; chooses --encoder transformer [default: sentence-transformers/all-MiniLM-L6-v2]
+    #[arg(long, value_name = "MODEL")]
+    pretrained: Option<String>,
     /// First learn the entities' types too, then the relations alone
     #[arg(long)]
     transfer: bool,
@@ -137,6 +140,7 @@ impl SettingsFlags {
             "bags": self.bags,
             "labels": self.labels,
             "vectors": self.vectors,
+            "pretrained": self.pretrained,
             "transfer": self.transfer.then_some(true),
             "types": self.types,
             "epochs": self.epochs,

@@ -5,8 +5,8 @@ use re_ops::OpsBackend;
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    Batch, Convolutional, ConvolutionalConfig, Encoder, Encoding, Features, Noise, Qare, QareConfig, Recurrent,
-    RecurrentConfig,
+    Batch, Bert, BertConfig, Convolutional, ConvolutionalConfig, Encoder, Encoding, Features, Noise, Qare, QareConfig,
+    Recurrent, RecurrentConfig,
 };
 
 /// The settings of any built-in encoder.
@@ -19,6 +19,8 @@ pub enum EncoderConfig {
     Convolutional(ConvolutionalConfig),
     /// BiLSTM, BiGRU or STPRE.
     Recurrent(RecurrentConfig),
+    /// A BERT-family transformer.
+    Transformer(BertConfig),
     /// Hashed features.
     Features,
 }
@@ -30,6 +32,7 @@ impl EncoderConfig {
             Self::Qare(config) => AnyEncoder::Qare(config.init(word_dimension, noise, device)),
             Self::Convolutional(config) => AnyEncoder::Convolutional(config.init(word_dimension, noise, device)),
             Self::Recurrent(config) => AnyEncoder::Recurrent(config.init(word_dimension, noise, device)),
+            Self::Transformer(config) => AnyEncoder::Transformer(config.init(noise, device)),
             Self::Features => AnyEncoder::Features(Features { width: word_dimension }),
         }
     }
@@ -43,6 +46,7 @@ pub enum AnyEncoder<B: Backend> {
     Qare(Qare<B>),
     Convolutional(Convolutional<B>),
     Recurrent(Recurrent<B>),
+    Transformer(Bert<B>),
     Features(Features),
 }
 
@@ -52,6 +56,7 @@ macro_rules! each_encoder {
             AnyEncoder::Qare(encoder) => Encoder::<B>::$method(encoder $(, $argument)*),
             AnyEncoder::Convolutional(encoder) => Encoder::<B>::$method(encoder $(, $argument)*),
             AnyEncoder::Recurrent(encoder) => Encoder::<B>::$method(encoder $(, $argument)*),
+            AnyEncoder::Transformer(encoder) => Encoder::<B>::$method(encoder $(, $argument)*),
             AnyEncoder::Features(encoder) => Encoder::<B>::$method(encoder $(, $argument)*),
         }
     };

@@ -28,6 +28,8 @@ pub struct Blueprint {
 
 impl Blueprint {
     /// The model that the settings describe, for a table of this width and this many labels.
+    ///
+    /// A transformer gets MiniLM's sizes, which the trainer replaces with those of the model that it loads.
     pub fn new(settings: &Settings, word_dimension: usize, labels: usize) -> Self {
         let Settings {
             heads,
@@ -62,6 +64,7 @@ impl Blueprint {
                 EncoderKind::Pcnn => convolutional(Pieces::Three),
                 EncoderKind::Bilstm => recurrent(Cell::Lstm),
                 EncoderKind::Bigru | EncoderKind::Stpre => recurrent(Cell::Gru),
+                EncoderKind::Transformer => EncoderConfig::Transformer(Default::default()),
                 EncoderKind::Features => EncoderConfig::Features,
             },
             bags: match settings.bags {

@@ -10,6 +10,9 @@ pub enum Error {
     /// A file cannot be read or written, or holds something wrong.
     #[error(transparent)]
     Data(#[from] re_data::Error),
+    /// A pretrained model cannot be fetched or used.
+    #[error(transparent)]
+    Pretrained(#[from] re_pretrained::Error),
     /// A setting is unknown, out of range, or at odds with another.
     #[error("{0}")]
     Settings(String),

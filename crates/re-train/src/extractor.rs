@@ -96,6 +96,7 @@ impl Extractor {
         if self.header.sentence_level {
             dataset.separate_sentences();
         }
+        dataset.counts.cut += self.reader.cuts(&dataset)? as u64;
         Ok(dataset)
     }
 

@@ -1,13 +1,17 @@
 //! How a model turns tokens into rows of its table.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use re_data::{Dataset, Sentences, Vocabulary, hashed_features};
+use re_encoders::BertConfig;
+use re_pretrained::WordPieces;
 use serde::{Deserialize, Serialize};
 
 use crate::{Error, Result};
 
 const VOCABULARY: &str = "vocabulary";
+const TOKENIZER: &str = "tokenizer";
 
 #[derive(Debug, Clone)]
 pub(crate) enum Reader {
@@ -15,6 +19,11 @@ pub(crate) enum Reader {
     Words {
         vocabulary: Vocabulary,
         subtree: bool,
+    },
+    /// A row for each piece of a pretrained model, and for each entity marker.
+    Pieces {
+        pieces: Arc<WordPieces>,
+        config: BertConfig,
     },
     Features {
         bits: u32,
@@ -26,6 +35,7 @@ pub(crate) enum Reader {
 #[serde(rename_all = "kebab-case")]
 pub(crate) enum StoredReader {
     Words { subtree: bool },
+    Pieces(BertConfig),
     Features { bits: u32 },
 }
 
@@ -33,12 +43,14 @@ impl Reader {
     pub fn table_rows(&self) -> usize {
         match self {
             Self::Words { vocabulary, .. } => vocabulary.words().len(),
+            Self::Pieces { config, .. } => WordPieces::table_rows(config),
             Self::Features { bits } => 1 << bits,
         }
     }
 
     pub fn encode(&self, dataset: &Dataset) -> Result<Sentences> {
         match (self, &dataset.parents) {
+            (Self::Pieces { pieces, config }, _) => Ok(pieces.encode(dataset, config)?.0),
             (Self::Features { bits }, _) => Ok(hashed_features(dataset, *bits)),
             (Self::Words { vocabulary, subtree: false }, _) => Ok(vocabulary.encode(dataset)),
             (Self::Words { vocabulary, .. }, Some(parents)) => Ok(vocabulary.encode(dataset).subtrees(parents)),
@@ -49,12 +61,24 @@ impl Reader {
         }
     }
 
+    /// How many sentences [`Self::encode`] cuts, because they have more pieces than the model has positions.
+    pub fn cuts(&self, dataset: &Dataset) -> Result<usize> {
+        match self {
+            Self::Pieces { pieces, config } => Ok(pieces.encode(dataset, config)?.1),
+            _ => Ok(0),
+        }
+    }
+
     pub fn store(&self, blobs: &mut BTreeMap<String, Vec<u8>>) -> StoredReader {
         match self {
             Self::Words { vocabulary, subtree } => {
                 let words: Vec<&str> = vocabulary.words().iter().skip(1).collect();
                 blobs.insert(VOCABULARY.into(), serde_json::to_vec(&words).expect("strings are JSON"));
                 StoredReader::Words { subtree: *subtree }
+            }
+            Self::Pieces { pieces, config } => {
+                blobs.insert(TOKENIZER.into(), pieces.json().into());
+                StoredReader::Pieces(*config)
             }
             Self::Features { bits } => StoredReader::Features { bits: *bits },
         }
@@ -71,6 +95,14 @@ impl Reader {
                 let words: Vec<Word> =
                     serde_json::from_slice(words).map_err(|error| format!("the vocabulary: {error}"))?;
                 Ok(Self::Words { vocabulary: Vocabulary::new(words.iter().map(|word| &*word.0)), subtree })
+            }
+            StoredReader::Pieces(config) => {
+                config.check()?;
+                let json = String::from_utf8_lossy(blobs.get(TOKENIZER).ok_or("the tokenizer is missing")?);
+                match WordPieces::from_json(json.into()).map_err(|error| error.to_string())? {
+                    pieces if pieces.count() > config.pieces => Err("its tokenizer does not fit its weights".into()),
+                    pieces => Ok(Self::Pieces { pieces: pieces.into(), config }),
+                }
             }
             StoredReader::Features { bits: bits @ 1..32 } => Ok(Self::Features { bits }),
             StoredReader::Features { bits } => Err(format!("features cannot have {bits} bits")),

@@ -11,7 +11,7 @@ use re_ops::{Link, OpsBackend, to_vec};
 
 use crate::engine::{Engine, ShardedEngine};
 use crate::storage::{Array, WORDS, Weights, named, replace};
-use crate::{Architecture, Blueprint, Model};
+use crate::{Architecture, Blueprint, EncoderKind, Model, Settings};
 
 /// A GPU is kept busy by this many times the tokens that fit a core's cache.
 const DEVICE_BATCH_FACTOR: usize = 32;
@@ -52,9 +52,10 @@ impl Runtime {
         self.backend == "cpu"
     }
 
-    /// Into how many parts a step of this many bags is cut. Below a dozen bags a part costs more than it saves.
-    pub(crate) fn shards(&self, bags: usize) -> usize {
-        if self.is_cpu() { rayon::current_num_threads().min(bags / 12).max(self.devices) } else { self.devices }
+    /// Into how many parts a step is cut. Below a dozen bags, or a transformer's two, a part costs more than it saves.
+    pub(crate) fn shards(&self, settings: &Settings) -> usize {
+        let most = settings.batch_bags / if settings.encoder == EncoderKind::Transformer { 2 } else { 12 };
+        if self.is_cpu() { rayon::current_num_threads().min(most).max(self.devices) } else { self.devices }
     }
 
     pub(crate) fn tokens_at_once(&self, network: &dyn Network) -> usize {

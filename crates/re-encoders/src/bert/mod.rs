@@ -32,6 +32,23 @@ pub struct BertConfig {
     pub attention_dropout: f32,
 }
 
+impl Default for BertConfig {
+    /// The sizes of MiniLM-L6.
+    fn default() -> Self {
+        Self {
+            pieces: 30_522,
+            positions: 512,
+            width: 384,
+            inner_width: 1536,
+            layers: 6,
+            heads: 12,
+            epsilon: 1e-12,
+            dropout: 0.1,
+            attention_dropout: 0.1,
+        }
+    }
+}
+
 impl BertConfig {
     /// Checks sizes that came from a file.
     pub fn check(&self) -> Result<(), String> {

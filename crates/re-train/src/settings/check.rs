@@ -31,6 +31,7 @@ impl Settings {
             ("epochs", self.epochs.unwrap_or(1), 100_000),
             ("patience", self.patience, 100_000),
             ("batch_bags", self.batch_bags, 65_536),
+            ("batch_tokens", self.batch_tokens.unwrap_or(1), 1 << 24),
             ("bag_cap", self.bag_cap, 65_536),
         ] {
             within(key, value, 1..=most)?;

@@ -32,6 +32,8 @@ pub enum EncoderKind {
     Bigru,
     /// BiGRU on a subtree of the parse, with transfer from entity types.
     Stpre,
+    /// A pretrained BERT-family model, fine-tuned.
+    Transformer,
     /// Hashed lexical and syntactic features.
     Features,
 }

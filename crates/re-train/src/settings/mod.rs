@@ -56,6 +56,8 @@ pub struct Settings {
     pub word_dimension: usize,
     /// The deviation that distilled vectors are scaled to.
     pub word_scale: f32,
+    /// The name or the folder of the model that the transformer encoder starts from.
+    pub pretrained: Option<String>,
     /// A word without a vector needs this many uses to get a row.
     pub min_count: u32,
     /// Features are hashed to this many bits.
@@ -111,6 +113,8 @@ pub struct Settings {
     pub patience: usize,
     /// Bags a step.
     pub batch_bags: usize,
+    /// A step takes fewer bags where they would have more than about this many tokens, which bounds its memory.
+    pub batch_tokens: Option<usize>,
     /// At most this many sentences of a bag are sampled each epoch.
     pub bag_cap: usize,
     /// Adam's rate.

@@ -7,7 +7,7 @@ use re_data::files::open_text;
 use serde::de::DeserializeOwned;
 use serde_json::{Map, Value};
 
-use super::Settings;
+use super::{EncoderKind, Settings};
 use crate::{Error, Result};
 
 const MAX_CONFIG_BYTES: u64 = 1 << 20;
@@ -58,8 +58,9 @@ impl Overrides {
 
     /// The defaults of the preset, encoder and strategies that are named here, with every key here laid over them.
     pub fn resolve(&self) -> Result<Settings> {
-        let mut settings =
-            Settings::new(self.get("preset")?, self.get("encoder")?, self.get("bags")?, self.get("labels")?);
+        let only_pretrained = self.get::<Option<String>>("pretrained")?.is_some() && !self.0.contains_key("encoder");
+        let encoder = if only_pretrained { EncoderKind::Transformer } else { self.get("encoder")? };
+        let mut settings = Settings::new(self.get("preset")?, encoder, self.get("bags")?, self.get("labels")?);
         settings.transfer |=
             ["types", "relation_types"].iter().any(|key| self.0.get(*key).is_some_and(|value| !value.is_null()));
         // One key at a time, so that an error can name it.

@@ -29,7 +29,33 @@ impl Settings {
                 name_dropout: 0.0,
                 ..settings
             },
+            EncoderKind::Transformer => settings.fine_tuning(),
             _ => settings,
+        }
+    }
+
+    /// A few short, gentle epochs. The model's own tokenizer sees to letter case, and its own dropout to overfitting.
+    fn fine_tuning(self) -> Self {
+        Self {
+            pretrained: Some(re_pretrained::DEFAULT_MODEL.into()),
+            vectors: Vectors::Random,
+            lowercase: false,
+            punctuation: Punctuation::Split,
+            entity_words: EntityWords::Apart,
+            epochs: Some(3),
+            warm_up: 1,
+            batch_bags: 16,
+            batch_tokens: Some(4096),
+            bag_cap: 8,
+            rate: 1e-4,
+            word_rate: 1.0,
+            schedule: Schedule::Linear,
+            l2: 0.0,
+            dropout: 0.1,
+            word_dropout: 0.0,
+            name_dropout: 0.0,
+            averaging: 0.0,
+            ..self
         }
     }
 
@@ -51,6 +77,7 @@ impl Settings {
             vectors: Vectors::Skipgram,
             word_dimension: 50,
             word_scale: 0.6,
+            pretrained: None,
             min_count: 2,
             feature_bits: 18,
             position_dimension: qare.positions.dimension,
@@ -80,6 +107,7 @@ impl Settings {
             epochs: None,
             patience: 5,
             batch_bags: 50,
+            batch_tokens: None,
             bag_cap: 16,
             rate: 5e-4,
             word_rate: 1.0,

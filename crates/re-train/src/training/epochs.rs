@@ -18,7 +18,7 @@ use crate::engine::Engine;
 use crate::evaluation::Scored;
 use crate::scoring::Scorer;
 use crate::storage::Weights;
-use crate::{BagsKind, Blueprint, Error, Result, RunFolder, Runtime, Settings};
+use crate::{BagsKind, Blueprint, EncoderKind, Error, Result, RunFolder, Runtime, Settings};
 
 /// About this many bags are made into batches at once, and their loss is read once.
 const BAGS_AT_ONCE: usize = 2048;
@@ -139,9 +139,12 @@ impl Epochs<'_> {
         let plan =
             EpochPlan::new(self.data, self.settings, labels, group, self.noise(Stream::Epochs).fork(epochs as u64));
         let steps_before = self.state.header.place.steps - self.state.header.place.under_way.steps as u64;
+        // A transformer's steps are slow enough to be shown one by one.
+        let most_steps = if self.settings.encoder == EncoderKind::Transformer { 1 } else { 64 };
         while self.state.header.place.under_way.steps < plan.len() {
             let place = &mut self.state.header.place;
-            let (first, count) = (place.under_way.steps, BAGS_AT_ONCE.div_ceil(self.settings.batch_bags).min(64));
+            let (first, count) =
+                (place.under_way.steps, BAGS_AT_ONCE.div_ceil(self.settings.batch_bags).min(most_steps));
             let window = (first..plan.len().min(first + count)).into_par_iter();
             for step in window.map(|at| plan.step(at, shards, epochs, steps_before + at as u64 + 1)).collect::<Vec<_>>()
             {

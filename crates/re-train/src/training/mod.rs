@@ -3,6 +3,7 @@
 mod epochs;
 mod plan;
 mod prepared;
+mod pretrained;
 mod progress;
 mod relabel;
 mod report;
@@ -29,7 +30,7 @@ pub use self::report::{EpochRecord, Notice, Outcome, Phase, Report, peak_megabyt
 pub use self::splits::Splits;
 use self::state::{Identity, Place, State};
 use crate::extractor::Header;
-use crate::storage::{Array, WORDS, Weights};
+use crate::storage::Weights;
 use crate::{
     Calibration, EvaluationOptions, Extractor, LabelsKind, Result, RunFolder, Runtime, Schedule, Settings, Start,
 };
@@ -150,7 +151,7 @@ impl Trainer {
         started: Instant,
         files: [Option<std::path::PathBuf>; 3],
     ) -> Result<Outcome> {
-        let (data, table) = Prepared::new(splits, pairs, &self.settings, &self.runtime, &self.notify)?;
+        let (data, weights) = Prepared::new(splits, pairs, &self.settings, &self.runtime, &self.notify)?;
         let (vocabulary, load_s) = (data.reader.table_rows(), started.elapsed().as_secs_f64());
         let (bags, labels, backend) = (data.bags.len(), data.labels.len(), self.runtime.backend());
         (self.notify)(Notice::Info(format!(
@@ -161,7 +162,7 @@ impl Trainer {
                 "no validation pair has a known relation, so the last epoch is kept, with a threshold of 0.5".into(),
             ));
         }
-        let (state, resumed_from_epoch) = self.first_state(&data, table)?;
+        let (state, resumed_from_epoch) = self.first_state(&data, weights)?;
         let mut epochs = Epochs {
             reporter: self.renderer.take().map(Reporter::new),
             data: &data,
@@ -215,8 +216,8 @@ impl Trainer {
         self.folder.as_ref().map_or(Ok(()), |folder| self.write(folder, &outcome)).map(|()| outcome)
     }
 
-    fn first_state(&self, data: &Prepared, table: Array) -> Result<(State, Option<usize>)> {
-        let identity = Identity { settings: self.settings.to_map(), inputs: data.fingerprints(&table) };
+    fn first_state(&self, data: &Prepared, weights: Weights) -> Result<(State, Option<usize>)> {
+        let identity = Identity { settings: self.settings.to_map(), inputs: data.fingerprints(&weights) };
         let checkpoint = self
             .folder
             .as_ref()
@@ -226,7 +227,7 @@ impl Trainer {
             Some(path) if path.exists() => {
                 let mut state = State::load(&path)?;
                 // The inputs are compared by what they hold, wherever they lie.
-                let mut free = vec!["vectors", "types"];
+                let mut free = vec!["vectors", "pretrained", "types"];
                 // More epochs are the same run, unless their number shaped the earlier ones.
                 let longer = self.settings.epochs.is_some_and(|epochs| epochs > state.header.place.epochs);
                 if longer && self.settings.schedule == Schedule::Constant && phases(&self.settings).len() == 1 {
@@ -243,23 +244,12 @@ impl Trainer {
         }
         let header = state::Header {
             identity,
-            shards: self.runtime.shards(self.settings.batch_bags),
+            shards: self.runtime.shards(&self.settings),
             place: Place::default(),
             history: Vec::new(),
         };
         let (moments, average, best, confidence, changes) = Default::default();
-        Ok((
-            State {
-                header,
-                weights: Weights::from([(WORDS.into(), table)]),
-                moments,
-                average,
-                best,
-                confidence,
-                changes,
-            },
-            None,
-        ))
+        Ok((State { header, weights, moments, average, best, confidence, changes }, None))
     }
 
     /// The best weights as a model, with the calibration and the threshold that validation gives.

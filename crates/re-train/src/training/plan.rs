@@ -13,6 +13,7 @@ use re_ops::{AdamStep, RowGroups, Segments};
 
 use super::prepared::Prepared;
 use crate::engine::Step;
+use crate::scoring::runs;
 use crate::{Schedule, Settings, TrainingBatch};
 
 pub(super) struct EpochPlan<'a> {
@@ -46,7 +47,19 @@ impl<'a> EpochPlan<'a> {
             groups.shuffle(noise.rng());
             groups.into_iter().map(|group| group.iter().copied()).collect()
         };
-        let steps = crate::scoring::runs(units.iter().map(<[u32]>::len), settings.batch_bags);
+        let tokens = |&bag: &u32| {
+            let members = &data.bags.members[bag as usize];
+            let all: usize = members.iter().map(|&at| data.sentences.ids[at as usize].len()).sum();
+            all * members.len().min(settings.bag_cap) / members.len()
+        };
+        let steps = match settings.batch_tokens {
+            None => runs(units.iter().map(<[u32]>::len), settings.batch_bags),
+            // A bag fills its share of a step's bags or of its tokens, whichever is larger.
+            Some(most) => {
+                let share = |bag| most.max(tokens(bag) * settings.batch_bags);
+                runs(units.iter().map(|unit| unit.iter().map(share).sum()), most * settings.batch_bags)
+            }
+        };
         Self { data, settings, labels, units, steps, noise }
     }
 

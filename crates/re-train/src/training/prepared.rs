@@ -3,15 +3,15 @@
 use std::collections::BTreeMap;
 
 use re_data::{BagKey, Bags, Dataset, Lexicon, Ragged, Sentences};
-use re_encoders::Noise;
+use re_encoders::{EncoderConfig, Noise};
 use xxhash_rust::xxh3::Xxh3;
 
 use super::types::BagTypes;
-use super::{Notice, Splits, Stream, table};
+use super::{Notice, Splits, Stream, pretrained, table};
 use crate::evaluation::HeldOut;
 use crate::reader::Reader;
-use crate::storage::Array;
-use crate::{Blueprint, Result, Runtime, Settings};
+use crate::storage::{WORDS, Weights};
+use crate::{Blueprint, EncoderKind, Result, Runtime, Settings};
 
 pub(super) struct Prepared<'a> {
     pub dataset: &'a Dataset,
@@ -29,20 +29,40 @@ pub(super) struct Prepared<'a> {
 }
 
 impl<'a> Prepared<'a> {
-    /// Also gives the word table's first values.
+    /// Also gives the first values of the word table, and of a pretrained encoder.
     pub fn new(
         splits: &'a Splits,
         pairs: &[u32],
         settings: &Settings,
         runtime: &Runtime,
         notify: &(dyn Fn(Notice) + Sync),
-    ) -> Result<(Self, Array)> {
+    ) -> Result<(Self, Weights)> {
         let (dataset, roles) = (&splits.train, splits.roles(pairs, settings, notify)?);
         let by_pair = dataset.pair_sentences();
         let trained: Vec<u32> = roles.train_pairs.iter().flat_map(|&pair| &by_pair[pair as usize]).copied().collect();
         let mut noise = Noise::seeded(settings.seed).fork(Stream::Table as u64);
-        let (reader, table) = table::build(dataset, &trained, settings, &mut noise, notify)?;
-        let blueprint = Blueprint::new(settings, table.shape[1], roles.labels.len());
+        let (reader, weights) = if settings.encoder == EncoderKind::Transformer {
+            pretrained::load(settings, notify)?
+        } else {
+            if let Some(model) = &settings.pretrained {
+                notify(Notice::Warning(format!(
+                    "only --encoder transformer uses --pretrained; for that model's word vectors, pass --vectors hf:{model}"
+                )));
+            }
+            let (reader, table) = table::build(dataset, &trained, settings, &mut noise, notify)?;
+            (reader, Weights::from([(WORDS.into(), table)]))
+        };
+        let mut blueprint = Blueprint::new(settings, weights[WORDS].shape[1], roles.labels.len());
+        if let Reader::Pieces { config, .. } = reader {
+            blueprint.encoder = EncoderConfig::Transformer(config);
+            let all = [dataset].into_iter().chain(&splits.valid).chain(&splits.test);
+            if let cut @ 1.. = all.map(|split| reader.cuts(split)).sum::<Result<usize>>()? {
+                let most = config.positions;
+                notify(Notice::Warning(format!(
+                    "{cut} sentences were cut to the {most} word pieces around their entities, as the model reads no more"
+                )));
+            }
+        }
         let key = runtime.maker.bag_key(&blueprint);
         let (sentences, (bags, valid)) = rayon::join(
             || reader.encode(dataset),
@@ -68,7 +88,7 @@ impl<'a> Prepared<'a> {
             bags,
             valid,
         };
-        Ok((prepared, table))
+        Ok((prepared, weights))
     }
 
     pub fn valid_sentences(&self) -> &Sentences {
@@ -81,7 +101,7 @@ impl<'a> Prepared<'a> {
     }
 
     /// A hash of each input, under the name that a user knows it by.
-    pub fn fingerprints(&self, table: &Array) -> BTreeMap<String, u64> {
+    pub fn fingerprints(&self, weights: &Weights) -> BTreeMap<String, u64> {
         let hash = |lists: &[&Ragged<u32>], sentences: Option<&Sentences>, more: &[u8]| {
             let mut hasher = Xxh3::new();
             for list in lists.iter().copied().chain(sentences.map(|sentences| &sentences.ids)) {
@@ -101,10 +121,14 @@ impl<'a> Prepared<'a> {
         let types: Vec<u32> =
             self.types.iter().flat_map(|types| &types.of_bags).flatten().map(|kind| kind.unwrap_or(u32::MAX)).collect();
         let names: String = self.labels.iter().flat_map(|label| [label, "\n"]).collect();
+        let first_values = weights.values().map(|array| hash(&[], None, bytemuck::cast_slice(&array.values)));
         [
             ("training data", hash(&[&self.bags.members, &self.bags.labels], Some(&self.sentences), names.as_bytes())),
             ("validation data", hash(&[&self.valid.bags, &self.valid.facts], self.own_valid_sentences.as_ref(), &[])),
-            ("vocabulary or word vectors", hash(&[], None, bytemuck::cast_slice(&table.values))),
+            (
+                "vocabulary, word vectors or pretrained model",
+                first_values.fold(0, |all: u64, next| all.rotate_left(1) ^ next),
+            ),
             ("entity types", hash(&[], None, bytemuck::cast_slice(&types))),
         ]
         .into_iter()
