@@ -1,13 +1,13 @@
 //! The vocabulary, and the vectors that its rows start from.
 
-use re_data::{Dataset, Vocabulary, WordVectors};
+use re_data::{Dataset, Lexicon, Vocabulary, WordVectors};
 use re_encoders::Noise;
 
 use super::Notice;
 use super::skipgram::skipgram;
 use crate::reader::Reader;
 use crate::storage::Array;
-use crate::{EncoderKind, Error, Result, Settings, Vectors};
+use crate::{EncoderKind, Result, Settings, Vectors};
 
 /// The deviation of a row that has no vector to start from.
 const RANDOM_SCALE: f32 = 0.1;
@@ -38,7 +38,7 @@ pub(super) fn build(
         Vectors::Random => None,
         Vectors::File(path) => Some(WordVectors::read(path)?),
         Vectors::Skipgram => Some(skipgram(dataset, sentences, &counts, settings, noise)),
-        Vectors::Distilled(model) => return Err(Error::Settings(format!("cannot distil {model}"))),
+        Vectors::Distilled(model) => Some(distilled(model, &used(settings.min_count).collect(), settings, notify)?),
     };
     let spellings: Vec<String> = vectors
         .iter()
@@ -60,4 +60,26 @@ pub(super) fn build(
         Reader::Words { vocabulary, subtree: settings.encoder == EncoderKind::Stpre },
         Array { shape: vec![rows, width], values },
     ))
+}
+
+/// Rarer words than these are spelled from word pieces, as the new words of later text will be.
+fn distilled(
+    model: &str,
+    words: &Lexicon,
+    settings: &Settings,
+    notify: &(dyn Fn(Notice) + Sync),
+) -> Result<WordVectors> {
+    let started = std::sync::Once::new();
+    let progress = |done, total| {
+        started.call_once(|| {
+            notify(Notice::Info(format!("making word vectors with {model}; they are cached for later runs")))
+        });
+        notify(Notice::Progress { task: "word vectors", done, total });
+    };
+    let mut vectors = re_pretrained::distil(model, words, settings.word_dimension, &progress)?;
+    let mean_square =
+        vectors.values.iter().map(|&value| f64::from(value).powi(2)).sum::<f64>() / vectors.values.len() as f64;
+    let factor = settings.word_scale / mean_square.sqrt() as f32;
+    vectors.values.iter_mut().for_each(|value| *value *= factor);
+    Ok(vectors)
 }
