@@ -22,6 +22,8 @@ const PAPER: &str = "--preset paper --vectors random";
 enum Part {
     /// Each model that the PyTorch baseline has, beside it
     Peers,
+    /// Fine-tuning MiniLM, beside Python's transformers
+    Transformer,
     /// Every encoder and strategy
     Systems,
     /// `predict`, `extract`, one sentence, and the library
@@ -122,6 +124,7 @@ pub fn run(options: Options) -> Result {
         println!("\n== {part:?}");
         match part {
             Part::Peers => bench.peers(),
+            Part::Transformer => bench.transformer(),
             Part::Systems => bench.systems(),
             Part::Commands => bench.commands(),
             Part::Shapes => bench.shapes(),

@@ -56,6 +56,18 @@ impl Bench {
         Ok(())
     }
 
+    pub(super) fn transformer(&mut self) -> Result {
+        let (corpus, mut command) = (self.speed_corpus(0.002)?, python(&["torch", "transformers"])?);
+        command.arg(workspace().join("benchmarks/transformers_baseline.py")).arg(&corpus);
+        let theirs = json(command.args(["--threads", &self.options.threads.to_string()]))?;
+        print_rates("transformers", &theirs);
+        println!(
+            "  with sentences sorted by length it scores {:.0}/s",
+            number(&theirs, "sorted_score_sentences_per_s")?
+        );
+        self.ratios("MiniLM", &self.train(&corpus, "--encoder transformer")?, &theirs, [1.0, 1.5])
+    }
+
     pub(super) fn systems(&mut self) -> Result {
         let (corpus, small) = (self.speed_corpus(0.25)?, self.speed_corpus(0.05)?);
         let plain = self.train(&corpus, &format!("{PAPER} --epochs 2"))?;

@@ -1,6 +1,7 @@
 //! The checks that are too slow for CI, or need data that the project does not ship. One file for each part.
 
 mod accuracy;
+mod transformer;
 
 use clap::ValueEnum;
 
@@ -12,6 +13,10 @@ pub enum Part {
     Paper,
     /// The default recipe, on real data and on harder versions of it
     Recipe,
+    /// Five published models' hidden states against those of Python's transformers; downloads 2.4 GB
+    HiddenStates,
+    /// Fine-tuned MiniLM on real data
+    FineTuning,
 }
 
 impl Part {
@@ -19,6 +24,8 @@ impl Part {
         match self {
             Self::Paper => accuracy::paper(targets),
             Self::Recipe => accuracy::recipe(targets),
+            Self::HiddenStates => transformer::hidden_states(),
+            Self::FineTuning => transformer::fine_tuning(targets),
         }
     }
 }

@@ -1,16 +1,19 @@
 //! Fine-tuning, on the tiny random models of re-pretrained's tests.
 
-use std::path::Path;
+use std::path::PathBuf;
 
 use crate::harness::Sandbox;
 
 const TRAIN: &str = "train SAMPLE/corpus --encoder transformer --pretrained tiny";
 
+pub fn tiny_model(family: &str) -> PathBuf {
+    PathBuf::from(env!("CARGO_MANIFEST_DIR")).join("../re-pretrained/tests/models").join(family)
+}
+
 fn sandbox_with(family: &str) -> Sandbox {
-    let (sandbox, models) =
-        (Sandbox::new(), Path::new(env!("CARGO_MANIFEST_DIR")).join("../re-pretrained/tests/models"));
+    let sandbox = Sandbox::new();
     for file in ["config.json", "tokenizer.json", "model.safetensors"] {
-        sandbox.write(&format!("tiny/{file}"), std::fs::read(models.join(family).join(file)).unwrap());
+        sandbox.write(&format!("tiny/{file}"), std::fs::read(tiny_model(family).join(file)).unwrap());
     }
     sandbox
 }

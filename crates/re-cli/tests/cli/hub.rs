@@ -1,0 +1,57 @@
+//! Fetching a model by name, from a stand-in for the Hugging Face Hub that has only `some/bert`.
+
+use std::io::{BufRead, BufReader, Write};
+use std::net::{TcpListener, TcpStream};
+use std::process::Output;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use crate::harness::Sandbox;
+use crate::transformer::tiny_model;
+
+fn answer(mut stream: TcpStream) {
+    let lines = BufReader::new(&stream).lines().map(Result::unwrap);
+    let request: Vec<String> = lines.take_while(|line| !line.is_empty()).collect();
+    let Some(file) = request[0].split(' ').nth(1).unwrap().strip_prefix("/some/bert/resolve/main/") else {
+        return stream.write_all(b"HTTP/1.1 404 Not Found\r\nContent-Length: 0\r\n\r\n").unwrap();
+    };
+    let whole = std::fs::read(tiny_model("bert").join(file)).unwrap();
+    let body = if request.iter().any(|line| line.ends_with("bytes=0-0")) { &whole[..1] } else { &whole };
+    let head = format!(
+        "HTTP/1.1 206 Partial Content\r\nConnection: close\r\nETag: \"{total}\"\r\nX-Repo-Commit: abc\r\n\
+         Content-Range: bytes 0-{}/{total}\r\nContent-Length: {}\r\n\r\n",
+        body.len() - 1,
+        body.len(),
+        total = whole.len()
+    );
+    stream.write_all(&[head.as_bytes(), body].concat()).unwrap();
+}
+
+#[test]
+fn a_model_is_downloaded_once_and_a_failure_names_the_other_sources() {
+    let (sandbox, hub) = (Sandbox::new(), TcpListener::bind("127.0.0.1:0").unwrap());
+    let (address, requests) = (format!("http://{}", hub.local_addr().unwrap()), Arc::new(AtomicUsize::new(0)));
+    let counter = requests.clone();
+    std::thread::spawn(move || {
+        hub.incoming().inspect(|_| _ = counter.fetch_add(1, Ordering::SeqCst)).flatten().for_each(answer)
+    });
+    let train = |flags: &str| -> Output {
+        let mut command = sandbox.command(&format!("train SAMPLE/corpus --out run --overwrite --epochs 1 {flags}"));
+        command.env_clear().env("XDG_CACHE_HOME", sandbox.path("cache"));
+        command.env("HF_HOME", sandbox.path("hub")).env("HF_ENDPOINT", &address).output().unwrap()
+    };
+
+    let first = train("--vectors hf:some/bert --set word_dimension=8");
+    assert!(first.status.success(), "{}", String::from_utf8_lossy(&first.stderr));
+    let so_far = requests.load(Ordering::SeqCst);
+    assert!(train("--pretrained some/bert").status.success());
+    assert!(so_far > 0 && requests.load(Ordering::SeqCst) == so_far);
+
+    let failed = train("");
+    let said = String::from_utf8_lossy(&failed.stderr);
+    assert_eq!(failed.status.code(), Some(1));
+    assert!(
+        ["all-MiniLM", "404", "--vectors skipgram", "--vectors FILE"].iter().all(|part| said.contains(part)),
+        "{said}"
+    );
+}
