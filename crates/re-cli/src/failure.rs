@@ -33,6 +33,18 @@ impl Failure {
     }
 }
 
+/// Ends with an ordinary error where Burn panics because a device is full.
+pub fn explain_device_panics() {
+    let usual = std::panic::take_hook();
+    std::panic::set_hook(Box::new(move |panic| match burn_re::train::out_of_device_memory(panic) {
+        Some(error) => {
+            Failure::from(error).report();
+            std::process::exit(1)
+        }
+        None => usual(panic),
+    }));
+}
+
 impl From<burn_re::Error> for Failure {
     fn from(error: burn_re::Error) -> Self {
         match error {

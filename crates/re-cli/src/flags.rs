@@ -3,13 +3,13 @@
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 
-use burn_re::train::Overrides;
+use burn_re::train::{Chosen, Overrides};
 use burn_re::{BackendChoice, Extractor, Runtime};
 use clap::{Args, ValueEnum};
 use re_data::{Dataset, InvalidRows, ReadOptions};
 
 use crate::failure::Result;
-use crate::output::warn;
+use crate::output::{note, warn};
 
 const MOST_THREADS: usize = 1024;
 
@@ -36,16 +36,26 @@ pub struct RuntimeFlags {
     /// Where to compute; `auto` takes the best real GPU that works, or else the CPU
     #[arg(long, value_enum, default_value = "auto", ignore_case = true)]
     backend: Backend,
+    /// The devices, as `burn-re devices` numbers them; each takes a share of every training step [default: 0]
+    #[arg(long, value_name = "N,N", value_delimiter = ',')]
+    devices: Vec<usize>,
 }
 
 impl RuntimeFlags {
     pub fn runtime(&self) -> Result<Runtime> {
-        Ok(Runtime::choose(match self.backend {
+        let choice = match self.backend {
             Backend::Auto => BackendChoice::Auto,
             Backend::Cpu => BackendChoice::Cpu,
             Backend::Wgpu => BackendChoice::Wgpu,
             Backend::Cuda => BackendChoice::Cuda,
-        })?)
+        };
+        let Chosen { runtime, names, warnings } = Runtime::choose_devices(choice, &self.devices)?;
+        warn(warnings);
+        // A build with no GPU back end has no choice to report.
+        if cfg!(any(feature = "wgpu", feature = "cuda")) {
+            note(format_args!("back end: {} ({})", runtime.backend(), names.join(", ")));
+        }
+        Ok(runtime)
     }
 
     pub fn load(&self, model: &Path) -> Result<Extractor> {

@@ -34,5 +34,6 @@ fn run(cli: Cli) -> Result {
 }
 
 fn main() -> ExitCode {
+    failure::explain_device_panics();
     run(Cli::parse()).map_or_else(Failure::report, |()| ExitCode::SUCCESS)
 }

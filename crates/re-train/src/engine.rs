@@ -19,6 +19,32 @@ use crate::{Architecture, Blueprint, Model, TrainingBatch};
 
 const MOMENTS: [&str; 4] = ["dense.mean", "dense.variance", "words.mean", "words.variance"];
 
+/// Which threads hand work to the devices.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Feeding {
+    /// The CPU works on the thread that asks.
+    EveryThread,
+    /// GPUs work behind a queue for each thread, and an update in place is ordered only within its own queue.
+    OneThread,
+}
+
+impl Feeding {
+    pub fn of(backend: &str) -> Self {
+        if backend == "cpu" { Self::EveryThread } else { Self::OneThread }
+    }
+
+    fn map<T: Send, U: Send>(self, items: Vec<T>, work: impl Fn(T) -> U + Send + Sync) -> Vec<U> {
+        match self {
+            Self::EveryThread => items.into_par_iter().map(work).collect(),
+            Self::OneThread => items.into_iter().map(work).collect(),
+        }
+    }
+}
+
+fn moved<B: OpsBackend>(tensor: Tensor<B, 1>, device: &B::Device) -> Tensor<B, 1> {
+    ranked(B::transfer(tensor.into_primitive().tensor(), device))
+}
+
 /// A step, ready to run.
 pub(crate) struct Step {
     /// Each shard's batch, and the table rows that it refers to.
@@ -60,6 +86,7 @@ struct State<B: Backend> {
 pub(crate) struct ShardedEngine<B: OpsBackend, A: Architecture> {
     skeleton: Model<Autodiff<B>, A::Encoder<Autodiff<B>>, A::Bags>,
     devices: Vec<B::Device>,
+    feeding: Feeding,
     dense_names: Vec<String>,
     state: Option<State<B>>,
     /// Each shard's loss and counts, until they are asked for.
@@ -77,6 +104,7 @@ impl<B: OpsBackend, A: Architecture> ShardedEngine<B, A> {
         architecture: &A,
         blueprint: &Blueprint,
         devices: Vec<B::Device>,
+        feeding: Feeding,
         mut weights: Weights,
         mut moments: Weights,
     ) -> Result<Self, String> {
@@ -96,7 +124,7 @@ impl<B: OpsBackend, A: Architecture> ShardedEngine<B, A> {
         let mut dense: Vec<_> = arrays.into_iter().map(|array| array.upload::<B>(device)).collect();
         dense_names.remove(0);
         let state = State { table: ranked(dense.remove(0)), table_moments, dense, dense_moments };
-        Ok(Self { skeleton, devices, dense_names, state: Some(state), unread: Vec::new() })
+        Ok(Self { skeleton, devices, feeding, dense_names, state: Some(state), unread: Vec::new() })
     }
 
     fn state(&self) -> &State<B> {
@@ -106,7 +134,7 @@ impl<B: OpsBackend, A: Architecture> ShardedEngine<B, A> {
     fn forward(&self, batch: TrainingBatch, rows: Vec<u32>, device: &B::Device) -> Forward<B> {
         let rows = gather(self.state().table.clone(), Lookup::rows(rows)).into_primitive().tensor();
         let leaf = |weight| {
-            Autodiff::<B>::float_set_require_grad(Autodiff::<B>::from_inner(B::float_to_device(weight, device)), true)
+            Autodiff::<B>::float_set_require_grad(Autodiff::<B>::from_inner(B::transfer(weight, device)), true)
         };
         let leaves: Vec<_> = std::iter::once(rows).chain(self.state().dense.iter().cloned()).map(leaf).collect();
         Forward { terms: replace(self.skeleton.clone(), leaves.iter().cloned()).losses(batch), leaves }
@@ -116,16 +144,16 @@ impl<B: OpsBackend, A: Architecture> ShardedEngine<B, A> {
     fn backward(&self, forward: Forward<B>, counts: &[Tensor<B, 1>]) -> (Tensor<B, 1>, Vec<FloatTensor<B>>) {
         let Forward { leaves, terms } = forward;
         let whole_step = |(term, counts): (LossTerm<_>, &Tensor<B, 1>)| LossTerm {
-            counts: Tensor::from_inner(counts.clone().to_device(&term.losses.device())),
+            counts: Tensor::from_inner(moved(counts.clone(), &term.losses.device())),
             ..term
         };
         let loss = total_loss(terms.into_iter().zip(counts).map(whole_step));
         let mut grads = loss.backward();
         let grad = |leaf| match Autodiff::<B>::grad_remove(leaf, &mut grads) {
-            Some(grad) => B::float_to_device(grad, &self.devices[0]),
+            Some(grad) => B::transfer(grad, &self.devices[0]),
             None => B::float_zeros(leaf.shape(), &self.devices[0], leaf.dtype().into()),
         };
-        (loss.inner().to_device(&self.devices[0]), leaves.iter().map(grad).collect())
+        (moved(loss.inner(), &self.devices[0]), leaves.iter().map(grad).collect())
     }
 }
 
@@ -134,22 +162,18 @@ impl<B: OpsBackend, A: Architecture> Engine for ShardedEngine<B, A> {
         let Step { shards, rows, dense_step, word_step } = step;
         let several = shards.len() > 1;
         let forward = |(at, (batch, rows))| self.forward(batch, rows, &self.devices[at % self.devices.len()]);
-        let forwards: Vec<Forward<B>> = shards.into_par_iter().enumerate().map(forward).collect();
+        let forwards: Vec<Forward<B>> = self.feeding.map(shards.into_iter().enumerate().collect(), forward);
 
         let joined_counts = |term: usize| {
             let mut counts: Vec<_> = forwards
                 .iter()
-                .map(|shard| shard.terms[term].counts.clone().inner().to_device(&self.devices[0]))
+                .map(|shard| moved(shard.terms[term].counts.clone().inner(), &self.devices[0]))
                 .collect();
             if several { Tensor::cat(counts, 0) } else { counts.remove(0) }
         };
         let counts: Vec<_> = (0..forwards[0].terms.len()).map(joined_counts).collect();
-        let (losses, mut grads): (Vec<_>, Vec<_>) = forwards
-            .into_par_iter()
-            .map(|forward| self.backward(forward, &counts))
-            .collect::<Vec<_>>()
-            .into_iter()
-            .unzip();
+        let (losses, mut grads): (Vec<_>, Vec<_>) =
+            self.feeding.map(forwards, |forward| self.backward(forward, &counts)).into_iter().unzip();
         self.unread.push([losses.into_iter().reduce(Tensor::add).expect("a step has a shard"), counts[0].clone()]);
 
         let State { table, table_moments, dense, dense_moments } =
@@ -157,8 +181,11 @@ impl<B: OpsBackend, A: Architecture> Engine for ShardedEngine<B, A> {
         let row_grads = grads.iter_mut().map(|grads| ranked(grads.remove(0))).collect();
         let update_rows = move || adam_rows(table, table_moments, &rows, row_grads, word_step);
         let update_dense = move || adam::<B>(dense, dense_moments, &grads.concat(), dense_step);
-        let ((table, table_moments), (dense, dense_moments)) =
-            if several { rayon::join(update_rows, update_dense) } else { (update_rows(), update_dense()) };
+        let ((table, table_moments), (dense, dense_moments)) = if several && self.feeding == Feeding::EveryThread {
+            rayon::join(update_rows, update_dense)
+        } else {
+            (update_rows(), update_dense())
+        };
         self.state = Some(State { table, table_moments, dense, dense_moments });
     }
 

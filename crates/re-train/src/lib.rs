@@ -25,7 +25,7 @@ mod settings;
 mod storage;
 mod training;
 
-pub use backend::BackendChoice;
+pub use backend::{Availability, BackendChoice, Chosen, Device, out_of_device_memory};
 pub use blueprint::{Architecture, Blueprint, BuiltIn};
 pub use error::{Error, Result};
 pub use evaluation::{

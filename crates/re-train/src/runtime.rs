@@ -9,7 +9,7 @@ use re_denoise::BagStrategy;
 use re_encoders::{Batch, Encoder, Noise};
 use re_ops::{Link, OpsBackend, to_vec};
 
-use crate::engine::{Engine, ShardedEngine};
+use crate::engine::{Engine, Feeding, ShardedEngine};
 use crate::storage::{Array, WORDS, Weights, named, replace};
 use crate::{Architecture, Blueprint, EncoderKind, Model, Settings};
 
@@ -39,7 +39,7 @@ impl Runtime {
             backend,
             architecture: A::NAME,
             devices: devices.len(),
-            maker: Arc::new(On::<B, A> { devices, architecture }),
+            maker: Arc::new(On::<B, A> { devices, feeding: Feeding::of(backend), architecture }),
         }
     }
 
@@ -49,7 +49,7 @@ impl Runtime {
     }
 
     pub(crate) fn is_cpu(&self) -> bool {
-        self.backend == "cpu"
+        Feeding::of(self.backend) == Feeding::EveryThread
     }
 
     /// Into how many parts a step is cut. Below a dozen bags, or a transformer's two, a part costs more than it saves.
@@ -121,6 +121,7 @@ impl<B: OpsBackend, E: Encoder<B>, S: BagStrategy> Network for Model<B, E, S> {
 
 struct On<B: Backend, A> {
     devices: Vec<B::Device>,
+    feeding: Feeding,
     architecture: A,
 }
 
@@ -173,6 +174,13 @@ impl<B: OpsBackend, A: Architecture> Maker for On<B, A> {
     }
 
     fn engine(&self, blueprint: &Blueprint, weights: Weights, moments: Weights) -> Result<Box<dyn Engine>, String> {
-        Ok(Box::new(ShardedEngine::<B, A>::new(&self.architecture, blueprint, self.devices.clone(), weights, moments)?))
+        Ok(Box::new(ShardedEngine::<B, A>::new(
+            &self.architecture,
+            blueprint,
+            self.devices.clone(),
+            self.feeding,
+            weights,
+            moments,
+        )?))
     }
 }

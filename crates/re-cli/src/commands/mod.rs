@@ -2,6 +2,7 @@
 
 mod check;
 mod convert;
+mod devices;
 mod download;
 mod eval;
 mod predict;
@@ -27,6 +28,8 @@ pub enum Command {
     Convert(convert::Convert),
     /// Fetch a public data set to your cache
     Download(download::Download),
+    /// List the back ends and their devices
+    Devices(devices::Devices),
     /// Print a completion script for a shell
     Completions {
         /// The shell
@@ -43,6 +46,7 @@ impl Command {
             Self::Check(command) => command.run(),
             Self::Convert(command) => command.run(),
             Self::Download(command) => command.run(),
+            Self::Devices(command) => command.run(),
             Self::Completions { shell } => {
                 // Through a buffer, as the generator panics on a closed pipe.
                 let mut script = Vec::new();

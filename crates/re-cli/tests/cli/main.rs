@@ -1,5 +1,6 @@
 //! The real binary, on the synthetic sample.
 
+mod backends;
 mod harness;
 mod hub;
 mod train;

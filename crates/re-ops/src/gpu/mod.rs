@@ -39,6 +39,14 @@ use self::matrix::View;
 use self::recurrent::Recurrence;
 use crate::{Activation, CrossEntropy, Link, Op, OpsBackend, Recorded, Update};
 
+/// Burn's wgpu back end without Fusion.
+#[cfg(feature = "wgpu")]
+pub type Wgpu = CubeBackend<cubecl::wgpu::WgpuRuntime, f32, i32, u32>;
+
+/// Burn's CUDA back end without Fusion.
+#[cfg(feature = "cuda")]
+pub type Cuda = CubeBackend<cubecl::cuda::CudaRuntime, f32, i32, u8>;
+
 /// A weight with both sides this long goes to Burn's own product, which can use tensor cores.
 const LARGE_WEIGHT: usize = 512;
 

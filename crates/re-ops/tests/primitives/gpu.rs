@@ -1,28 +1,14 @@
 //! The CubeCL kernels against the CPU's. Without an adapter these fail; Mesa's lavapipe will do for one.
 
-use std::sync::LazyLock;
-
-use burn::backend::wgpu::{CubeBackend, WgpuDevice, WgpuRuntime, WgpuSetup, graphics, init_device, init_setup};
 use burn::backend::{Flex, Wgpu};
 use burn::prelude::*;
 use burn::tensor::TensorPrimitive;
-use re_ops::gpu::devices::wgpu_devices;
+use re_ops::gpu::Wgpu as Bare;
 use re_ops::*;
 
 use crate::cases::{self, Case, Primitive};
 use crate::harness::{assert_close, compare, random};
-use crate::trace::{Trace, Work};
-
-type Bare = CubeBackend<WgpuRuntime, f32, i32, u32>;
-
-/// One adapter twice: with the compiler that the features choose, and with the WGSL one.
-static DEVICES: LazyLock<[WgpuDevice; 2]> = LazyLock::new(|| {
-    let best = wgpu_devices().into_iter().next().expect("no adapter; on Debian, install mesa-vulkan-drivers").device;
-    let setup = init_setup::<graphics::AutoGraphicsApi>(&best, Default::default());
-    // CubeCL picks its compiler by this field alone.
-    let backend = <graphics::WebGpu as graphics::GraphicsApi>::backend();
-    [best, init_device(WgpuSetup { backend, ..setup }, Default::default())]
-});
+use crate::trace::{DEVICES, Trace, Work};
 
 /// The kernels that a primitive's forward and backward passes launch.
 fn kernels(primitive: Primitive) -> &'static [&'static str] {
@@ -76,7 +62,7 @@ fn wgsl_kernels_equal_the_cpu() {
 #[test]
 #[cfg(any(feature = "vulkan", feature = "metal"))]
 fn native_kernels_equal_the_cpu() {
-    use re_ops::gpu::cubecl::{Runtime, features::Plane};
+    use re_ops::gpu::cubecl::{Runtime, features::Plane, wgpu::WgpuRuntime};
     let trace = Trace::start();
     // CubeCL falls back to WGSL in silence, and then does not offer this.
     let native = WgpuRuntime::client(&DEVICES[0]).features().plane.contains(Plane::Sync);
@@ -89,11 +75,7 @@ fn native_kernels_equal_the_cpu() {
 #[ignore = "needs an NVIDIA GPU"]
 fn cuda_kernels_equal_the_cpu() {
     let (trace, found) = (Trace::start(), re_ops::gpu::devices::cuda_devices(1).unwrap());
-    check_all::<CubeBackend<re_ops::gpu::cubecl::cuda::CudaRuntime, f32, i32, u8>>(
-        &trace,
-        &found[0].device,
-        every_case(),
-    );
+    check_all::<re_ops::gpu::Cuda>(&trace, &found[0].device, every_case());
 }
 
 #[test]

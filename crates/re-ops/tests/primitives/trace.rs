@@ -3,11 +3,22 @@
 use std::sync::mpsc::{Receiver, Sender, channel};
 use std::sync::{LazyLock, Mutex, MutexGuard, PoisonError};
 
+use burn::backend::wgpu::{WgpuDevice, WgpuSetup, graphics, init_device, init_setup};
 use burn::prelude::Backend;
 use re_ops::gpu::cubecl::config::compilation::CompilationLogLevel;
 use re_ops::gpu::cubecl::config::memory::MemoryLogLevel;
 use re_ops::gpu::cubecl::config::profiling::ProfilingLogLevel;
 use re_ops::gpu::cubecl::config::{CubeClRuntimeConfig, RuntimeConfig};
+use re_ops::gpu::devices::wgpu_devices;
+
+/// One adapter twice: with the compiler that the features choose, and with the WGSL one.
+pub static DEVICES: LazyLock<[WgpuDevice; 2]> = LazyLock::new(|| {
+    let best = wgpu_devices().into_iter().next().expect("no adapter; on Debian, install mesa-vulkan-drivers").device;
+    let setup = init_setup::<graphics::AutoGraphicsApi>(&best, Default::default());
+    // CubeCL picks its compiler by this field alone.
+    let backend = <graphics::WebGpu as graphics::GraphicsApi>::backend();
+    [best, init_device(WgpuSetup { backend, ..setup }, Default::default())]
+});
 
 struct Forward(Sender<String>);
 

@@ -22,6 +22,8 @@ use crate::{BagsKind, Blueprint, EncoderKind, Error, Result, RunFolder, Runtime,
 
 /// About this many bags are made into batches at once, and their loss is read once.
 const BAGS_AT_ONCE: usize = 2048;
+/// A GPU stands idle after each read, so it is read less often.
+const DEVICE_BAGS_AT_ONCE: usize = 16 * BAGS_AT_ONCE;
 /// Without a set number of epochs, no phase goes on longer.
 const MOST_EPOCHS: usize = 100;
 /// With no set number and no validation fact either, a phase has this many.
@@ -141,20 +143,32 @@ impl Epochs<'_> {
         let steps_before = self.state.header.place.steps - self.state.header.place.under_way.steps as u64;
         // A transformer's steps are slow enough to be shown one by one.
         let most_steps = if self.settings.encoder == EncoderKind::Transformer { 1 } else { 64 };
-        while self.state.header.place.under_way.steps < plan.len() {
-            let place = &mut self.state.header.place;
-            let (first, count) =
-                (place.under_way.steps, BAGS_AT_ONCE.div_ceil(self.settings.batch_bags).min(most_steps));
+        let ahead = !self.runtime.is_cpu();
+        let count = if ahead { DEVICE_BAGS_AT_ONCE } else { BAGS_AT_ONCE }.div_ceil(self.settings.batch_bags).min(most_steps);
+        let prepare = |first: usize| -> Vec<_> {
             let window = (first..plan.len().min(first + count)).into_par_iter();
-            for step in window.map(|at| plan.step(at, shards, epochs, steps_before + at as u64 + 1)).collect::<Vec<_>>()
-            {
-                place.under_way.sentences += step.shards.iter().map(|(batch, _)| batch.sentences.len()).sum::<usize>();
-                engine.step(step);
-                (place.steps, place.under_way.steps) = (place.steps + 1, place.under_way.steps + 1);
-                if self.interrupt.load(Ordering::Relaxed) {
-                    break;
+            window.map(|at| plan.step(at, shards, epochs, steps_before + at as u64 + 1)).collect()
+        };
+        let mut next = None;
+        while self.state.header.place.under_way.steps < plan.len() {
+            let (place, interrupt) = (&mut self.state.header.place, self.interrupt);
+            let first = place.under_way.steps;
+            let steps = next.take().unwrap_or_else(|| prepare(first));
+            // While this thread feeds a GPU, the others make its next batches.
+            rayon::in_place_scope(|scope| {
+                if ahead {
+                    scope.spawn(|_| next = Some(prepare(first + count)));
                 }
-            }
+                for step in steps {
+                    place.under_way.sentences +=
+                        step.shards.iter().map(|(batch, _)| batch.sentences.len()).sum::<usize>();
+                    engine.step(step);
+                    (place.steps, place.under_way.steps) = (place.steps + 1, place.under_way.steps + 1);
+                    if interrupt.load(Ordering::Relaxed) {
+                        break;
+                    }
+                }
+            });
             let (sums, tally) = (engine.sums(), &mut place.under_way);
             (tally.loss, tally.counted) = (tally.loss + sums.loss, tally.counted + sums.counted);
             tally.seconds += std::mem::replace(&mut started, Instant::now()).elapsed().as_secs_f64();
