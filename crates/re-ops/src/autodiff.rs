@@ -19,9 +19,16 @@ struct KernelBackward;
 impl<B: OpsBackend> Backward<B, MAX_INPUTS> for KernelBackward {
     type State = Recorded<B>;
 
-    fn backward(self, ops: Ops<Recorded<B>, MAX_INPUTS>, grads: &mut Gradients, _: &mut Checkpointer) {
+    fn backward(self, mut ops: Ops<Recorded<B>, MAX_INPUTS>, grads: &mut Gradients, _: &mut Checkpointer) {
         let parents = &ops.parents[..ops.state.inputs.len()];
         let wanted: Vec<bool> = parents.iter().map(Option::is_some).collect();
+        for (at, parent) in parents.iter().enumerate().filter(|(at, _)| B::adds_gradient(&ops.state.op, *at)) {
+            let Some(parent) = parent else { continue };
+            // Burn hands a gradient over only for a tensor, of which it reads just the node.
+            let mut key = Autodiff::<B>::from_inner(ops.state.inputs[at].clone());
+            key.node = parent.clone();
+            ops.state.earlier.extend(grads.remove(&key).map(|grad| (at, grad)));
+        }
         let found = B::backward(ops.state, grads.consume::<B>(&ops.node), &wanted);
         for (parent, grad) in parents.iter().flatten().zip(found) {
             grads.register::<B>(parent.id, grad);
@@ -37,7 +44,7 @@ impl<B: OpsBackend, C: CheckpointStrategy> OpsBackend for Autodiff<B, C> {
         let step = Backward::<B, MAX_INPUTS>::prepare::<C>(KernelBackward, nodes).compute_bound().stateful();
         Some(match step {
             OpsKind::Tracked(step) if op.has_gradient() => {
-                let recorded = Recorded { op: op.clone(), inputs, outputs: outputs.clone() };
+                let recorded = Recorded { op: op.clone(), inputs, outputs: outputs.clone(), earlier: Vec::new() };
                 let first = step.finish(recorded, outputs[0].clone());
                 std::iter::once(first).chain(outputs.into_iter().skip(1).map(Self::from_inner)).collect()
             }

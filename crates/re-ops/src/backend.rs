@@ -73,6 +73,8 @@ pub struct Recorded<B: Backend> {
     pub inputs: Vec<FloatTensor<B>>,
     /// Its outputs.
     pub outputs: Vec<FloatTensor<B>>,
+    /// The gradients that some inputs have so far, each with the input's place. See [`OpsBackend::adds_gradient`].
+    pub earlier: Vec<(usize, FloatTensor<B>)>,
 }
 
 /// A Burn back end that burn-re's models run on.
@@ -89,6 +91,11 @@ pub trait OpsBackend: Backend {
     /// Called only for what [`Self::forward`] ran.
     fn backward(_recorded: Recorded<Self>, _grad: FloatTensor<Self>, _wanted: &[bool]) -> Vec<FloatTensor<Self>> {
         unreachable!("a back end with a forward kernel has its backward kernel too")
+    }
+
+    /// Whether [`Self::backward`] adds to the gradient that this input of `op` has so far, which saves Burn a sum.
+    fn adds_gradient(_op: &Op, _input: usize) -> bool {
+        false
     }
 
     /// Applies `update` to `state`. `false` leaves it as it was, and asks for the portable body.

@@ -62,13 +62,13 @@ impl<R: CubeRuntime, F: FloatElement, I: IntElement, BT: BoolElement> OpsBackend
     }
 
     fn backward(recorded: Recorded<Self>, grad: FloatTensor<Self>, wanted: &[bool]) -> Vec<FloatTensor<Self>> {
-        let (Recorded { op, inputs, outputs }, wanted) = (recorded, wanted.to_vec());
+        let (Recorded { op, inputs, outputs, .. }, wanted) = (recorded, wanted.to_vec());
         let shapes =
             inputs.iter().zip(&wanted).filter(|(_, wanted)| **wanted).map(|(input, _)| input.shape()).collect();
         let tensors = inputs.into_iter().chain(outputs).chain([grad]).collect();
         queue::<CubeBackend<R, F, I, BT>>("re_ops::backward", tensors, shapes, move |mut tensors| {
             let grad = tensors.pop().expect("the gradient was queued last");
-            backward(&op, tensors.split_at(wanted.len()).into(), grad, &wanted)
+            backward(&op, tensors.split_at(wanted.len()).into(), grad, &wanted, Vec::new())
         })
     }
 

@@ -101,7 +101,7 @@ fn join_backward_kernel(grad: &Matrix, indices: &Array<u32>, tables: &mut Sequen
                 }
                 total = strip_sum(total, &mut shared);
                 if unit() < STRIP && column < width {
-                    own.part.table.set(row, column, total);
+                    own.part.table.put(row, column, total);
                 }
             } else {
                 let value = (cube - own.strip_cubes) * WIDE + unit();
@@ -110,7 +110,7 @@ fn join_backward_kernel(grad: &Matrix, indices: &Array<u32>, tables: &mut Sequen
                 if value < own.part.table.size() && uses <= CROWDED {
                     let place = (row, own.part.column + value % width);
                     let total = own.part.lookup.product(indices, grad, place, 0usize, 1usize);
-                    own.part.table.set(row, value % width, total);
+                    own.part.table.put(row, value % width, total);
                 }
             }
         }

@@ -196,10 +196,10 @@ fn linear_backward_kernel(
         for at in 0..comptime!(reach * reach) {
             let (row, column) = place(tile, at, reach);
             if row < grad.columns && column < rows.columns {
-                grads.weight.set(part * grad.columns + row, column, sums[at]);
+                grads.weight.put(part * grad.columns + row, column, sums[at]);
             }
             if row < grad.columns && column == rows.columns && grads.bias.rows > 0 {
-                grads.bias.set(part, row, sums[at]);
+                grads.bias.put(part, row, sums[at]);
             }
         }
     } else {
@@ -208,7 +208,7 @@ fn linear_backward_kernel(
         for at in 0..FAR * FAR {
             let (row, column) = place(tile, at, FAR);
             if row < grads.rows.rows && column < rows.columns {
-                grads.rows.set(row, column, sums[at]);
+                grads.rows.put(row, column, sums[at]);
             }
         }
     }
@@ -223,7 +223,7 @@ fn sum_parts_kernel(parts: &Matrix, out: &mut Matrix) {
         for part in range_stepped(row, parts.rows, out.rows) {
             total += parts.get(part, column);
         }
-        out.set(row, column, total);
+        out.put(row, column, total);
     }
 }
 

@@ -17,6 +17,8 @@ pub struct Matrix {
     pub columns: usize,
     pub row_step: usize,
     pub column_step: usize,
+    /// 1 for a gradient that already holds a part of its sum.
+    pub adds: usize,
 }
 
 #[cube]
@@ -29,10 +31,15 @@ impl Matrix {
         self.values[self.start + row * self.row_step + column * self.column_step] = value;
     }
 
-    /// Sets the value on a first visit, and adds to it on later ones.
+    /// Writes a gradient's value, on top of any that it held.
+    pub fn put(&mut self, row: usize, column: usize, value: f32) {
+        self.accumulate(row, column, value, true.runtime());
+    }
+
+    /// As [`Self::put`] on a first visit. Later ones add.
     pub fn accumulate(&mut self, row: usize, column: usize, value: f32, first: bool) {
         let mut total = value;
-        if !first {
+        if !first || self.adds == 1 {
             total += self.get(row, column);
         }
         self.set(row, column, total);
@@ -75,6 +82,7 @@ pub struct View {
     pub columns: usize,
     row_step: usize,
     column_step: usize,
+    adds: bool,
 }
 
 impl View {
@@ -93,11 +101,17 @@ impl View {
             columns,
             row_step: if outer.len() == 1 { strides[0] } else { columns },
             column_step: strides[outer.len()],
+            adds: false,
         }
     }
 
     pub fn size(&self) -> usize {
         self.rows * self.columns
+    }
+
+    /// Whether a kernel that writes a gradient here adds to what is there.
+    pub fn adding(self, adds: bool) -> Self {
+        Self { adds, ..self }
     }
 
     pub fn transposed(&self) -> Self {
@@ -119,7 +133,8 @@ impl View {
     }
 
     pub fn arg<R: Runtime>(&self) -> MatrixLaunch<R> {
-        MatrixLaunch::new(array(&self.handle), self.start, self.rows, self.columns, self.row_step, self.column_step)
+        let Self { start, rows, columns, row_step, column_step, adds, .. } = *self;
+        MatrixLaunch::new(array(&self.handle), start, rows, columns, row_step, column_step, adds.into())
     }
 }
 

@@ -122,17 +122,20 @@ fn backward<R: CubeRuntime>(
     [inputs, outputs]: [&[CubeTensor<R>]; 2],
     grad: CubeTensor<R>,
     wanted: &[bool],
+    earlier: Vec<(usize, CubeTensor<R>)>,
 ) -> Vec<CubeTensor<R>> {
     let gpu = Gpu::of(&grad);
     let (x, y, dy) = (views(inputs), views(outputs), View::of(&grad));
     // Most kernels find all their gradients together. These two can leave out the large ones.
     let skipped = |at: usize| !wanted[at] && matches!((op, at), (Op::Join(_), _) | (Op::Linear { .. }, 0));
-    let room = |(at, input): (usize, &CubeTensor<R>)| match skipped(at) {
-        true => gpu.empty([0, x[at].columns]),
-        false => gpu.empty(input.shape()),
+    let mut earlier = earlier.into_iter().peekable();
+    let room = |(at, input): (usize, &CubeTensor<R>)| {
+        let sum = earlier.next_if(|(place, _)| *place == at).map(|(_, sum)| writable(sum));
+        let (adds, shape) = (sum.is_some(), if skipped(at) { [0, x[at].columns].into() } else { input.shape() });
+        let grad = sum.unwrap_or_else(|| gpu.empty(shape));
+        (View::of(&grad).adding(adds), grad)
     };
-    let mut grads: Vec<_> = inputs.iter().enumerate().take(differentiable(op)).map(room).collect();
-    let dx = views(&grads);
+    let (dx, mut grads): (Vec<_>, Vec<_>) = inputs.iter().enumerate().take(differentiable(op)).map(room).unzip();
     match *op {
         Op::Join(ref lookups) => gpu.join_backward(lookups, &dy, &dx),
         Op::Linear { bias, residual, activation } => {
@@ -207,7 +210,17 @@ impl<R: CubeRuntime, F: FloatElement, I: IntElement, BT: BoolElement> OpsBackend
     }
 
     fn backward(recorded: Recorded<Self>, grad: CubeTensor<R>, wanted: &[bool]) -> Vec<CubeTensor<R>> {
-        backward(&recorded.op, [&recorded.inputs, &recorded.outputs], grad, wanted)
+        backward(&recorded.op, [&recorded.inputs, &recorded.outputs], grad, wanted, recorded.earlier)
+    }
+
+    fn adds_gradient(op: &Op, input: usize) -> bool {
+        match *op {
+            // A residual's gradient is passed on as it is.
+            Op::Linear { bias, .. } => input < 2 + usize::from(bias),
+            Op::Attend { .. } => input < 2,
+            Op::Join(_) | Op::Dropout { .. } => true,
+            _ => false,
+        }
     }
 
     fn update(which: &Update, state: &mut Vec<CubeTensor<R>>, inputs: &[CubeTensor<R>]) -> bool {

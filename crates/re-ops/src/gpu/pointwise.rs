@@ -68,7 +68,8 @@ pub fn dropout_factor(rate: f32, seed: u32, position: u32) -> f32 {
 #[cube(launch)]
 fn dropout_kernel(values: &Matrix, out: &mut Matrix, rate: f32, seed: u32) {
     if item() < out.size() {
-        out.set_flat(item(), values.get_flat(item()) * dropout_factor(rate, seed, item() as u32));
+        let kept = values.get_flat(item()) * dropout_factor(rate, seed, item() as u32);
+        out.put(item() / values.columns, item() % values.columns, kept);
     }
 }
 

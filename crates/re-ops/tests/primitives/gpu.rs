@@ -1,6 +1,6 @@
 //! The CubeCL kernels against the CPU's. Without an adapter these fail; Mesa's lavapipe will do for one.
 
-use burn::backend::{Flex, Wgpu};
+use burn::backend::{Autodiff, Flex, Wgpu};
 use burn::prelude::*;
 use burn::tensor::TensorPrimitive;
 use re_ops::gpu::Wgpu as Bare;
@@ -113,7 +113,7 @@ fn a_new_shape_compiles_nothing() {
         let values = from_vec::<Bare, 2>(random(rows * width, 1), [rows, width], device);
         // No other test joins four tables.
         join(&vec![(values, Lookup::rows(vec![1; rows])); 4]);
-        trace.take::<Bare>(device).compilations
+        trace.take::<Bare>(device).compilations.len()
     });
     assert_eq!(compilations, [1, 0]);
 }
@@ -145,4 +145,29 @@ fn a_tensor_moves_between_two_devices() {
     let here = from_vec::<Bare, 2>(values.clone(), [2, 3], &DEVICES[0]).into_primitive().tensor();
     let there = Tensor::<Bare, 2>::from_primitive(TensorPrimitive::Float(Bare::transfer(here, &DEVICES[1])));
     assert_eq!((there.device(), to_vec(there)), (DEVICES[1].clone(), values));
+}
+
+#[test]
+fn gradients_of_a_tensor_with_several_uses_add_up() {
+    fn grads<B: OpsBackend>(count: usize, device: &B::Device) -> Vec<f32> {
+        let leaf = |shape: [usize; 2]| from_vec::<Autodiff<B>, 2>(random(shape[0] * shape[1], 3), shape, device);
+        let [rows, weight, bias] = [[count, 4], [4, 4], [1, 4]].map(|shape| leaf(shape).require_grad());
+        let (flat, segments) = (bias.clone().flatten(0, 1), Segments::from_lengths(vec![2; count / 2]));
+        let uses = (0..2).flat_map(|seed| {
+            [
+                linear(rows.clone(), weight.clone(), Some(flat.clone()), Some(rows.clone()), Activation::Identity),
+                attend(rows.clone(), rows.clone(), &segments, None, 0.5).mixes,
+                gather(rows.clone(), Lookup::rows((0..count as u32).map(|row| row % 3).collect::<Vec<_>>())),
+                dropout(rows.clone(), 0.5, seed),
+            ]
+        });
+        // The sum hands one gradient to all its terms, which none of them may then change.
+        let found = ((uses.reduce(Tensor::add).unwrap() + rows.clone()) * leaf([count, 4])).sum().backward();
+        [rows, weight, bias].iter().flat_map(|leaf| to_vec(leaf.grad(&found).unwrap())).collect()
+    }
+    let _trace = Trace::start();
+    for count in [6, 9000] {
+        let expected = grads::<Flex>(count, &Default::default());
+        DEVICES.iter().for_each(|device| assert_close(&grads::<Bare>(count, device), &expected, 1e-4, "gradients"));
+    }
 }

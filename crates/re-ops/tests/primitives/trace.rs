@@ -53,9 +53,9 @@ static MESSAGES: LazyLock<Mutex<Receiver<String>>> = LazyLock::new(|| {
 pub struct Work {
     /// The name of each kernel that was launched.
     pub launches: Vec<String>,
-    /// Counted on wgpu only, where each takes a staging buffer.
+    /// How often the host stopped launching to read. Counted on wgpu only, where a read takes a staging buffer.
     pub read_backs: usize,
-    pub compilations: usize,
+    pub compilations: Vec<String>,
 }
 
 /// The sole use of the GPUs. A test must hold it before it opens one.
@@ -71,11 +71,14 @@ impl Trace {
         B::sync(device).expect("every kernel ran");
         B::memory_cleanup(device);
         B::sync(device).expect("the clean-up ran");
-        let mut work = Work::default();
+        let (mut work, mut read_after) = (Work::default(), None);
         for message in self.0.iter().take_while(|message| !message.starts_with("Manual memory cleanup")) {
             work.launches.extend(message.strip_prefix("Executing ").map(String::from));
-            work.read_backs += usize::from(message.starts_with("[Staging CPU Memory] Reserved"));
-            work.compilations += usize::from(message.starts_with("[Compiling kernel]"));
+            if message.starts_with("[Staging CPU Memory] Reserved") {
+                let launched = work.launches.len();
+                work.read_backs += usize::from(read_after.replace(launched) != Some(launched));
+            }
+            work.compilations.extend(message.strip_prefix("[Compiling kernel]").map(String::from));
         }
         work
     }

@@ -54,7 +54,6 @@ fn a_step_makes_few_launches_and_no_read_back() {
         let [(short, few), (long, many)] = [40, 4].map(|batch_bags| work(&trace, preset, 1, batch_bags));
         let launches = (long.launches.len() - short.launches.len()).div_ceil(many - few);
         println!("{preset}: {launches} launches a step");
-        std::fs::write(format!("/tmp/w/gpu-scratch/{preset}.txt"), long.launches.join("\n")).unwrap();
         assert_eq!(long.read_backs, short.read_backs, "{preset}");
         assert!(launches <= 60, "{preset}: {launches} launches a step");
     }
@@ -65,6 +64,6 @@ fn nothing_is_compiled_after_the_first_epoch() {
     let trace = Trace::start();
     for preset in ["paper", "best"] {
         work(&trace, preset, 1, 7);
-        assert_eq!(work(&trace, preset, 4, 7).0.compilations, 0, "{preset}");
+        assert_eq!(work(&trace, preset, 4, 7).0.compilations, [""; 0], "{preset}");
     }
 }
