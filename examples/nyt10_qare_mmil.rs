@@ -4,6 +4,7 @@
 //! cargo run --example nyt10_qare_mmil                  # on the bundled synthetic sample
 //! cargo run --example nyt10_qare_mmil -- FOLDER        # on your corpus
 //! cargo run --example nyt10_qare_mmil -- --download    # on the real NYT-10
+//! cargo run --example nyt10_qare_mmil --features cuda  # on a GPU; or `wgpu`, `vulkan`, `metal`
 //! ```
 
 mod common;

@@ -1,6 +1,7 @@
 //! Chores of the project: `cargo xtask --help`.
 
 mod bench;
+mod gpu_check;
 mod label_speed;
 mod sample;
 mod slow_checks;
@@ -23,6 +24,8 @@ enum Task {
         /// The parts to run [default: all].
         parts: Vec<slow_checks::Part>,
     },
+    /// Pack a bundle that checks and times the GPU back ends on another machine.
+    GpuCheck(gpu_check::Options),
     /// Time labelling with a million names.
     LabelSpeed {
         /// The sizes of the text, in megabytes.
@@ -44,6 +47,7 @@ fn run(task: Task) -> Result<(), Box<dyn Error>> {
     match task {
         Task::Bench(options) => bench::run(options),
         Task::SlowChecks { parts } => slow_checks::run(&parts),
+        Task::GpuCheck(options) => gpu_check::run(&options),
         Task::LabelSpeed { megabytes } => label_speed::run(&megabytes),
         Task::Sample { folder } => Ok(sample::write(&folder.unwrap_or_else(|| workspace().join("datasets/sample")))?),
     }

@@ -2,7 +2,7 @@
 
 use burn::module::Param;
 use burn::prelude::*;
-use re_ops::{Activation, OpsBackend, Segments, attend, blend, gather, top_k};
+use re_ops::{Activation, OpsBackend, Segments, add, attend, blend, gather, top_k};
 use serde::{Deserialize, Serialize};
 
 use crate::tokens::windows;
@@ -106,7 +106,7 @@ impl<B: OpsBackend> Encoder<B> for Qare<B> {
     fn forward(&self, words: Tensor<B, 2>, batch: &Batch, _: &mut Noise) -> Encoding<B> {
         let mut tokens = self.positions.forward(words, batch);
         if let Some(convolution) = &self.convolution {
-            tokens = convolution.forward_with(windows(tokens.clone(), batch), None, Activation::Relu) + tokens;
+            tokens = add(convolution.forward_with(windows(tokens.clone(), batch), None, Activation::Relu), tokens);
         }
         let questions = gather(tokens.clone(), batch.entities());
         let (questions, weights) = self.first.forward(questions, tokens.clone(), &batch.sentences, None);

@@ -29,6 +29,8 @@ pub enum Op {
     ProjectMax(Segments),
     /// Gate inputs, hidden weight → states, `[rows, gates + hidden]` values in the kernel's own layout.
     Recurrent { segments: Segments, cell: Cell, direction: Direction },
+    /// Values, values → values.
+    Add,
     /// Pairs, scale, shift → rows.
     Blend,
     /// Values → values.

@@ -32,7 +32,7 @@ pub use ops::join::{gather, join};
 pub use ops::linear::{Activation, activate, linear};
 pub use ops::loss::{CrossEntropy, Link, consistency, cross_entropy, mean_over};
 pub use ops::max_pool::{project_max, segment_max};
-pub use ops::pointwise::{blend, dropout};
+pub use ops::pointwise::{add, blend, dropout};
 pub use ops::recurrent::{Cell, Direction, recurrent};
 pub use ops::transformer::{Heads, gelu, layer_norm, self_attention};
 pub use ops::true_set::{Distance, Growth, TrueSet, TrueSetRule, true_set};

@@ -52,18 +52,22 @@ pub struct Chosen {
     pub runtime: Runtime,
     /// The names of those devices.
     pub names: Vec<String>,
-    /// A software adapter was chosen, or a GPU was passed over because it did not work.
+    /// That a software adapter was chosen, or why the CPU was although the build has a GPU back end.
     pub warnings: Vec<String>,
 }
 
-/// A back end's devices, and how to start on some of them.
+/// Starts on the devices with these numbers.
+type Start = dyn Fn(&[usize]) -> Result<Runtime, String>;
+
+/// A back end's devices.
 struct Offer {
     devices: Vec<Device>,
-    start: Box<dyn Fn(&[usize]) -> Result<Runtime, String>>,
+    start: Box<Start>,
 }
 
-/// The GPU back ends, in the order that [`BackendChoice::Auto`] tries them.
-const GPUS: [BackendChoice; 2] = [BackendChoice::Cuda, BackendChoice::Wgpu];
+/// The GPU back ends, in the order that [`BackendChoice::Auto`] tries them, and whether each was compiled in.
+const GPUS: [(BackendChoice, bool); 2] =
+    [(BackendChoice::Cuda, cfg!(feature = "cuda")), (BackendChoice::Wgpu, cfg!(feature = "wgpu"))];
 
 impl BackendChoice {
     fn name(self) -> &'static str {
@@ -101,11 +105,17 @@ impl BackendChoice {
             Ok(offer) => Availability { backend: choice.name(), devices: offer.devices, problem: None },
             Err(problem) => Availability { backend: choice.name(), devices: Vec::new(), problem: Some(problem) },
         };
-        GPUS.into_iter().chain([Self::Cpu]).map(ask).collect()
+        GPUS.into_iter().map(|(gpu, _)| gpu).chain([Self::Cpu]).map(ask).collect()
     }
 }
 
 impl Offer {
+    /// Without its software adapters, which come last.
+    fn real(mut self) -> Result<Self, String> {
+        self.devices.retain(|device| !device.software);
+        if self.devices.is_empty() { Err("its only adapter is software".into()) } else { Ok(self) }
+    }
+
     fn take(&self, indices: &[usize]) -> Result<Chosen, String> {
         let known = |&index: &usize| {
             let last = self.devices.len() - 1;
@@ -144,17 +154,10 @@ impl Runtime {
             return Err(Error::Settings(format!("--devices names device {} twice; name each once", indices[twice])));
         }
         let mut passed_over = Vec::new();
-        for gpu in GPUS.into_iter().filter(|_| choice == BackendChoice::Auto) {
-            let real = |offer: &Offer| offer.devices.iter().any(|device| !device.software);
-            if gpu.offer(1).is_ok_and(|offer| real(&offer)) {
-                let only_real = |mut offer: Offer| {
-                    offer.devices.retain(|device| !device.software);
-                    offer.take(indices)
-                };
-                match gpu.offer(indices.len()).and_then(only_real) {
-                    Ok(chosen) => return Ok(Chosen { warnings: passed_over, ..chosen }),
-                    Err(problem) => passed_over.push(format!("not using {}: {problem}", gpu.name())),
-                }
+        for (gpu, _) in GPUS.into_iter().filter(|&(_, built)| built && choice == BackendChoice::Auto) {
+            match gpu.offer(indices.len()).and_then(Offer::real).and_then(|offer| offer.take(indices)) {
+                Ok(chosen) => return Ok(chosen),
+                Err(problem) => passed_over.push(format!("not using {}: {problem}", gpu.name())),
             }
         }
         let choice = if choice == BackendChoice::Auto { BackendChoice::Cpu } else { choice };

@@ -1,7 +1,7 @@
 //! Timing the product, beside PyTorch where that has the same model. One file for each part.
 
 mod commands;
-mod corpus;
+pub mod corpus;
 mod peers;
 mod shapes;
 

@@ -17,6 +17,8 @@ pub enum Part {
     HiddenStates,
     /// Fine-tuned MiniLM on real data
     FineTuning,
+    /// Every GPU kernel compiles to PTX through NVRTC, which needs no GPU
+    Ptx,
 }
 
 impl Part {
@@ -26,6 +28,7 @@ impl Part {
             Self::Recipe => accuracy::recipe(targets),
             Self::HiddenStates => transformer::hidden_states(),
             Self::FineTuning => transformer::fine_tuning(targets),
+            Self::Ptx => crate::gpu_check::compile_to_ptx(),
         }
     }
 }

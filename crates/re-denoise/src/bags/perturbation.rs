@@ -3,7 +3,7 @@
 use burn::prelude::*;
 use burn::tensor::activation::{sigmoid, softmax};
 use re_encoders::Noise;
-use re_ops::{Activation, Link, OpsBackend, linear};
+use re_ops::{Activation, Link, OpsBackend, add, linear};
 use serde::{Deserialize, Serialize};
 
 /// The direction of a [`Perturbation`].
@@ -53,7 +53,7 @@ impl Perturbation {
         }
         let draw = noise.normal(vectors.dims(), self.sigma, &vectors.device());
         if self.kind == PerturbationKind::Random {
-            return vectors + draw;
+            return add(vectors, draw);
         }
         let probabilities = |logits| if link == Link::Softmax { softmax(logits, 1) } else { sigmoid(logits) };
         let moved = linear(draw.clone(), weight.clone(), None, Some(logits.clone()), Activation::Identity);

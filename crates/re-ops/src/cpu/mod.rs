@@ -54,7 +54,8 @@ fn all_f32(tensors: &[FlexTensor]) -> bool {
 
 impl OpsBackend for Flex {
     fn forward(op: &Op, inputs: &[FlexTensor], shapes: &[Shape]) -> Option<Vec<FlexTensor>> {
-        if !all_f32(inputs) {
+        // Flex's own sum can write over one of its terms.
+        if !all_f32(inputs) || matches!(op, Op::Add) {
             return None;
         }
         let inputs = contiguous(inputs);
@@ -83,6 +84,7 @@ impl OpsBackend for Flex {
             Op::Recurrent { ref segments, cell, direction } => {
                 recurrent::Pass::new(segments, cell, direction, x[1]).forward(x[0], y, &mut rest[0]);
             }
+            Op::Add => unreachable!("it was left to Flex"),
             Op::Blend => pointwise::blend(x[0], x[1].values, x[2].values, y),
             Op::Dropout { rate, seed } => pointwise::dropout(rate, seed, x[0].values, y),
             Op::Gelu => normalize::gelu(x[0].values, y),
@@ -133,7 +135,7 @@ impl OpsBackend for Flex {
             Op::MeanOver { weight } => {
                 dx[0].iter_mut().for_each(|dx| dx.fill(dy.values[0] * loss::mean_factor(weight, x[1].values)));
             }
-            Op::TopK { .. } | Op::TrueSet(_) => unreachable!("these are never put on the tape"),
+            Op::TopK { .. } | Op::TrueSet(_) | Op::Add => unreachable!("these are never put on the tape"),
         }
         grads.into_iter().zip(&inputs).filter_map(|(values, input)| Some(tensor(values?, input.shape()))).collect()
     }

@@ -95,6 +95,7 @@ fn forward<R: CubeRuntime>(op: &Op, inputs: &[CubeTensor<R>], shapes: &[Shape]) 
             gpu.segment_max(segments, &projected, &y);
         }
         Op::Recurrent { ref segments, cell, direction } => gpu.recurrent(Recurrence(segments, cell, direction), &x, &y),
+        Op::Add => gpu.add(&x[0], &x[1], &y[0]),
         Op::Blend => gpu.blend(&x, &y[0]),
         Op::Dropout { rate, seed } => gpu.dropout(rate, seed, &x[0], &y[0]),
         Op::TrueSet(ref rule) => gpu.true_set(rule, &x, &y),
@@ -108,9 +109,10 @@ fn forward<R: CubeRuntime>(op: &Op, inputs: &[CubeTensor<R>], shapes: &[Shape]) 
     outputs
 }
 
-/// How many of the first inputs carry a gradient.
+/// How many of the first inputs have a gradient that a kernel writes.
 fn differentiable(op: &Op) -> usize {
     match op {
+        Op::Add => 0,
         Op::CrossEntropy(_) | Op::Consistency(_) | Op::MeanOver { .. } => 1,
         Op::Attend { .. } => 2,
         _ => usize::MAX,
@@ -159,6 +161,7 @@ fn backward<R: CubeRuntime>(
         Op::Recurrent { ref segments, cell, direction } => {
             gpu.recurrent_backward(Recurrence(segments, cell, direction), &x[1], &y, &dy, &dx);
         }
+        Op::Add => grads = vec![grad; 2],
         Op::Blend => gpu.blend_backward(&x, &dy, &dx),
         Op::Dropout { rate, seed } => gpu.dropout(rate, seed, &dy, &dx[0]),
         Op::CrossEntropy(settings) => gpu.loss_backward(settings, &x, &dy, &dx[0]),

@@ -74,6 +74,13 @@ fn dropout_kernel(values: &Matrix, out: &mut Matrix, rate: f32, seed: u32) {
 }
 
 #[cube(launch)]
+fn add_kernel(first: &Matrix, second: &Matrix, out: &mut Matrix) {
+    if item() < out.size() {
+        out.set_flat(item(), first.get_flat(item()) + second.get_flat(item()));
+    }
+}
+
+#[cube(launch)]
 fn blend_kernel(pairs: &Matrix, scale: &Matrix, shift: &Matrix, out: &mut Matrix) {
     if item() < out.size() {
         let row = item() / pairs.columns;
@@ -129,6 +136,10 @@ impl<R: CubeRuntime> Gpu<R> {
 
     pub fn dropout(&self, rate: f32, seed: u32, values: &View, out: &View) {
         dropout_kernel::launch(&self.client, cubes_for(out.size()), units(WIDE), values.arg(), out.arg(), rate, seed);
+    }
+
+    pub fn add(&self, first: &View, second: &View, out: &View) {
+        add_kernel::launch(&self.client, cubes_for(out.size()), units(WIDE), first.arg(), second.arg(), out.arg());
     }
 
     pub fn blend(&self, inputs: &[View], out: &View) {

@@ -5,6 +5,18 @@ use burn::prelude::*;
 use crate::backend::{erase, from_vec, kernel, ranked};
 use crate::{Op, OpsBackend};
 
+/// `first + second`. On a GPU, Burn's own sum compiles a new kernel for each of the smaller sizes that it meets.
+///
+/// # Shapes
+/// - first, second, output: `[rows, width]`
+pub fn add<B: OpsBackend>(first: Tensor<B, 2>, second: Tensor<B, 2>) -> Tensor<B, 2> {
+    assert_eq!(first.dims(), second.dims(), "the shapes of a sum's terms");
+    match kernel::<B, 1>(&Op::Add, &[erase(&first), erase(&second)], [first.shape()]) {
+        Some([sum]) => ranked(sum),
+        None => first + second,
+    }
+}
+
 /// `first + scale ⊙ second + shift`, for each two rows.
 ///
 /// # Shapes

@@ -22,6 +22,7 @@ fn kernels(primitive: Primitive) -> &'static [&'static str] {
         TopK => &["TopK"],
         SegmentMax | ProjectMax => &["SegmentMax", "SegmentMaxBackward"],
         Recurrent(..) => &["Recurrent", "RecurrentBackward"],
+        Add => &["Add"],
         Blend => &["Blend", "BlendBackward"],
         Dropout => &["Dropout"],
         TrueSet(..) => &["TrueSet"],

@@ -144,7 +144,8 @@ impl Epochs<'_> {
         // A transformer's steps are slow enough to be shown one by one.
         let most_steps = if self.settings.encoder == EncoderKind::Transformer { 1 } else { 64 };
         let ahead = !self.runtime.is_cpu();
-        let count = if ahead { DEVICE_BAGS_AT_ONCE } else { BAGS_AT_ONCE }.div_ceil(self.settings.batch_bags).min(most_steps);
+        let count =
+            if ahead { DEVICE_BAGS_AT_ONCE } else { BAGS_AT_ONCE }.div_ceil(self.settings.batch_bags).min(most_steps);
         let prepare = |first: usize| -> Vec<_> {
             let window = (first..plan.len().min(first + count)).into_par_iter();
             window.map(|at| plan.step(at, shards, epochs, steps_before + at as u64 + 1)).collect()

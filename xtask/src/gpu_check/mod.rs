@@ -1,0 +1,108 @@
+//! A bundle that checks and times the GPU back ends on a machine with no Rust and no network.
+
+mod on_device;
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+
+use clap::Args;
+use serde_json::Value;
+
+use crate::tools::{self, Result, Targets, cargo, output, python, target_folder};
+use crate::workspace;
+
+const FEATURES: &str = "vulkan,cuda";
+const MOST_MEGABYTES: f64 = 40.0;
+const SCRIPT: &str = r#"#!/bin/sh
+# Checks and times burn-re on this machine's GPU. PYTHON names an interpreter that has PyTorch.
+here=$(cd "$(dirname "$0")" && pwd)
+BURN_RE="$here/burn-re" PYTHON="${PYTHON:-python3}" exec "$here/xtask" gpu-check --run "$here" "$@"
+"#;
+
+#[derive(Args)]
+pub struct Options {
+    /// The small corpus to pack, whose sentences the speed corpus is made from [default: the synthetic sample].
+    #[arg(long)]
+    corpus: Option<PathBuf>,
+    /// The cargo profile of the packed binary.
+    #[arg(long, default_value = "release")]
+    profile: String,
+    /// Run the checks of the unpacked bundle in this folder, as its `check` script does.
+    #[arg(long, value_name = "BUNDLE")]
+    run: Option<PathBuf>,
+    /// The speed corpus's size, as a share of NYT-10's.
+    #[arg(long, default_value_t = 1.0, requires = "run")]
+    scale: f64,
+}
+
+pub fn run(options: &Options) -> Result {
+    options.run.as_ref().map_or_else(|| pack(options), |bundle| on_device::check(bundle, options.scale))
+}
+
+/// Builds one target with the GPU features, and returns its executable.
+fn build(profile: &str, kind: &str, name: &str) -> Result<PathBuf> {
+    let mut command = cargo();
+    command.args(["build", "--workspace", "--features", FEATURES, "--profile", profile, kind, name]);
+    let messages = output(command.arg("--message-format=json-render-diagnostics").stderr(Stdio::inherit()))?;
+    let messages = messages.lines().filter_map(|line| serde_json::from_str::<Value>(line).ok());
+    let mut built = messages.filter(|message| message["target"]["name"] == name);
+    Ok(built
+        .find_map(|message| message["executable"].as_str().map(PathBuf::from))
+        .ok_or("cargo built no executable")?)
+}
+
+/// The tests of the primitives. Their time goes to the driver, so they are not optimised.
+fn primitives() -> Result<PathBuf> {
+    build("gpu-test", "--test", "primitives")
+}
+
+fn pack(options: &Options) -> Result {
+    let staging = tempfile::tempdir()?;
+    let (bundle, archive) = (staging.path().join("gpu-check"), target_folder().join("gpu-check.tar.xz"));
+    fs::create_dir_all(bundle.join("corpus"))?;
+    let burn_re = build(&options.profile, "--bin", "burn-re")?;
+    for (name, built) in [("burn-re", burn_re), ("primitives", primitives()?), ("xtask", std::env::current_exe()?)] {
+        tools::run(Command::new("strip").arg(built).arg("-o").arg(bundle.join(name)))?;
+    }
+    let corpus = options.corpus.clone().unwrap_or_else(|| workspace().join("datasets/sample/corpus"));
+    let re_data::Corpus { train, valid, test, .. } = re_data::Corpus::find(corpus)?;
+    for file in [train].into_iter().chain(valid).chain(test) {
+        fs::copy(&file, bundle.join("corpus").join(file.file_name().ok_or("a split has no file name")?))?;
+    }
+    fs::copy(workspace().join("benchmarks/torch_baseline.py"), bundle.join("torch_baseline.py"))?;
+    fs::write(bundle.join("check"), SCRIPT)?;
+    tools::run(Command::new("chmod").arg("+x").arg(bundle.join("check")))?;
+    tools::run(Command::new("tar").arg("-cJf").arg(&archive).arg("-C").arg(staging.path()).arg("gpu-check"))?;
+    println!("Copy {} to the GPU machine, unpack it, and run gpu-check/check.", archive.display());
+    let mut targets = Targets::default();
+    targets.at_most("the bundle, in megabytes", fs::metadata(&archive)?.len() as f64 / 1e6, MOST_MEGABYTES);
+    targets.finish()
+}
+
+/// The environment in which CubeCL finds the NVRTC and the headers of NVIDIA's Python packages, if they are installed.
+fn packaged_cuda(mut python: Command) -> Option<[(&'static str, PathBuf); 2]> {
+    let folder = PathBuf::from(output(python.args(["-c", "import nvidia; print(nvidia.__path__[0])"])).ok()?.trim());
+    // CUDA 13's packages share a folder, and CUDA 12's have one each.
+    let holding = |names: [&str; 2], file: &str| {
+        names.map(|name| folder.join(name)).into_iter().find(|path| path.join(file).exists())
+    };
+    let headers = holding(["cu13", "cuda_runtime"], "include/cuda_runtime.h")?;
+    let libraries = holding(["cu13", "cuda_nvrtc"], "lib")?.join("lib");
+    let earlier = std::env::var_os("LD_LIBRARY_PATH");
+    let search = std::iter::once(libraries).chain(earlier.iter().flat_map(std::env::split_paths));
+    Some([("CUDA_PATH", headers), ("LD_LIBRARY_PATH", std::env::join_paths(search).ok()?.into())])
+}
+
+fn tests(executable: &Path, filters: &str) -> Command {
+    let mut command = Command::new(executable);
+    command.args(filters.split_whitespace());
+    command
+}
+
+/// Compiles every kernel for CUDA, with no GPU.
+pub fn compile_to_ptx() -> Result {
+    let cuda = packaged_cuda(python(&["nvidia-cuda-nvrtc", "nvidia-cuda-runtime"])?);
+    let cuda = cuda.ok_or("PYTHON lacks the packages nvidia-cuda-nvrtc and nvidia-cuda-runtime")?;
+    tools::run(tests(&primitives()?, "--ignored --nocapture ptx::").envs(cuda))
+}
