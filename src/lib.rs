@@ -33,3 +33,7 @@ pub use re_encoders as encoders;
 pub use re_ops as ops;
 pub use re_pretrained as pretrained;
 pub use re_train::{self as train, BackendChoice, Error, Extractor, Fact, Result, Runtime, Settings, Trainer};
+
+#[cfg(doctest)]
+#[doc = include_str!("../docs/library.md")]
+struct LibraryPage;
