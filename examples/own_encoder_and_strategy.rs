@@ -24,8 +24,8 @@ impl<B: OpsBackend> Encoder<B> for MaxOfWords<B> {
         self.layer.outputs()
     }
 
-    fn forward(&self, words: Tensor<B, 2>, batch: &Batch, _: &mut Noise) -> Encoding<B> {
-        let tokens = self.positions.forward(words, batch);
+    fn forward(&self, words: Tensor<B, 2>, batch: &Batch, noise: &mut Noise) -> Encoding<B> {
+        let tokens = self.positions.forward(words, batch, noise);
         segment_max(self.layer.forward_with(tokens, None, Activation::Relu), &batch.sentences).into()
     }
 }

@@ -75,8 +75,8 @@ impl<B: OpsBackend> Encoder<B> for Convolutional<B> {
         Some(self.bias.dims()[0])
     }
 
-    fn forward(&self, words: Tensor<B, 2>, batch: &Batch, _: &mut Noise) -> Encoding<B> {
-        let windows = windows(self.positions.forward(words, batch), batch);
+    fn forward(&self, words: Tensor<B, 2>, batch: &Batch, noise: &mut Noise) -> Encoding<B> {
+        let windows = windows(self.positions.forward(words, batch, noise), batch);
         let maxima = project_max(windows.clone(), self.weight.val(), self.bias.val(), &self.pieces.segments(batch));
         let entities = batch.wants_entities.then(|| {
             linear(gather(windows, batch.entities()), self.weight.val(), Some(self.bias.val()), None, Activation::Tanh)

@@ -42,12 +42,12 @@ impl Noise {
     /// # Shapes
     /// - rows, output: `[rows, width]`
     pub fn dropout<B: OpsBackend>(&mut self, rows: Tensor<B, 2>, rate: f32) -> Tensor<B, 2> {
-        if self.drops { re_ops::dropout(rows, rate, self.rng.random()) } else { rows }
+        if self.drops && rate > 0.0 { re_ops::dropout(rows, rate, self.rng.random()) } else { rows }
     }
 
     /// The rate and the seed for a primitive that drops values itself.
     pub fn dropout_settings(&mut self, rate: f32) -> (f32, u32) {
-        if self.drops { (rate, self.rng.random()) } else { (0.0, 0) }
+        if self.drops && rate > 0.0 { (rate, self.rng.random()) } else { (0.0, 0) }
     }
 
     /// Gaussian values around zero.

@@ -19,11 +19,19 @@ pub struct QareConfig {
     pub significant_words: usize,
     /// Whether a window-3 convolution is added to the tokens before the questions read them.
     pub convolution: bool,
+    /// Whether the vector is the two questions side by side, rather than the paper's `q1 + a ⊙ q2 + b`.
+    pub join_questions: bool,
 }
 
 impl Default for QareConfig {
     fn default() -> Self {
-        Self { positions: PositionsConfig::default(), heads: 2, significant_words: 15, convolution: false }
+        Self {
+            positions: PositionsConfig::default(),
+            heads: 2,
+            significant_words: 15,
+            convolution: false,
+            join_questions: false,
+        }
     }
 }
 
@@ -37,13 +45,15 @@ impl QareConfig {
             feed_in: Dense::new(width, width, noise, device),
             feed_out: Dense::new(width, width, noise, device),
         };
+        let blending =
+            |value: f32| (!self.join_questions).then(|| Param::from_tensor(Tensor::full([width], value, device)));
         Qare {
             first: step(),
             second: step(),
             positions: self.positions.init(noise, device),
             convolution: self.convolution.then(|| Dense::new(3 * width, width, noise, device)),
-            relation_scale: Param::from_tensor(Tensor::full([width], -1.0, device)),
-            relation_shift: Param::from_tensor(Tensor::zeros([width], device)),
+            relation_scale: blending(-1.0),
+            relation_shift: blending(0.0),
             significant_words: self.significant_words,
         }
     }
@@ -89,22 +99,22 @@ pub struct Qare<B: Backend> {
     convolution: Option<Dense<B>>,
     first: QuestionAnswering<B>,
     second: QuestionAnswering<B>,
-    relation_scale: Param<Tensor<B, 1>>,
-    relation_shift: Param<Tensor<B, 1>>,
+    relation_scale: Option<Param<Tensor<B, 1>>>,
+    relation_shift: Option<Param<Tensor<B, 1>>>,
     significant_words: usize,
 }
 
 impl<B: OpsBackend> Encoder<B> for Qare<B> {
     fn width(&self) -> usize {
-        self.first.answer.outputs()
+        self.first.answer.outputs() * if self.relation_scale.is_some() { 1 } else { 2 }
     }
 
     fn entity_width(&self) -> Option<usize> {
-        Some(self.width())
+        Some(self.first.answer.outputs())
     }
 
-    fn forward(&self, words: Tensor<B, 2>, batch: &Batch, _: &mut Noise) -> Encoding<B> {
-        let mut tokens = self.positions.forward(words, batch);
+    fn forward(&self, words: Tensor<B, 2>, batch: &Batch, noise: &mut Noise) -> Encoding<B> {
+        let mut tokens = self.positions.forward(words, batch, noise);
         if let Some(convolution) = &self.convolution {
             tokens = add(convolution.forward_with(windows(tokens.clone(), batch), None, Activation::Relu), tokens);
         }
@@ -113,7 +123,10 @@ impl<B: OpsBackend> Encoder<B> for Qare<B> {
         let significant = top_k(weights.clone(), &batch.sentences, self.significant_words);
         let (questions, _) = self.second.forward(questions, tokens, &batch.sentences, Some(significant));
         Encoding {
-            vectors: blend(questions.clone(), self.relation_scale.val(), self.relation_shift.val()),
+            vectors: match (&self.relation_scale, &self.relation_shift) {
+                (Some(scale), Some(shift)) => blend(questions.clone(), scale.val(), shift.val()),
+                _ => questions.clone().reshape([batch.len(), self.width()]),
+            },
             entities: Some(questions),
             significance: Some(weights),
         }

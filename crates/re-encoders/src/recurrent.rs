@@ -86,8 +86,8 @@ impl<B: OpsBackend> Encoder<B> for Recurrent<B> {
         Some(self.width)
     }
 
-    fn forward(&self, words: Tensor<B, 2>, batch: &Batch, _: &mut Noise) -> Encoding<B> {
-        let tokens = self.positions.forward(words, batch);
+    fn forward(&self, words: Tensor<B, 2>, batch: &Batch, noise: &mut Noise) -> Encoding<B> {
+        let tokens = self.positions.forward(words, batch, noise);
         let [ahead, behind] =
             [(&self.ahead, Direction::Ahead), (&self.behind, Direction::Behind)].map(|(pass, direction)| {
                 let inputs =

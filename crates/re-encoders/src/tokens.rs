@@ -16,11 +16,13 @@ pub struct PositionsConfig {
     pub reach: usize,
     /// The deviation that the vectors start with.
     pub scale: f32,
+    /// The dropout on each token's whole vector.
+    pub dropout: f32,
 }
 
 impl Default for PositionsConfig {
     fn default() -> Self {
-        Self { dimension: 5, reach: 128, scale: 0.3 }
+        Self { dimension: 5, reach: 128, scale: 0.3, dropout: 0.0 }
     }
 }
 
@@ -33,7 +35,7 @@ impl PositionsConfig {
     /// Random offset vectors.
     pub fn init<B: Backend>(&self, noise: &mut Noise, device: &B::Device) -> Positions<B> {
         let mut table = || Param::from_tensor(noise.normal([2 * self.reach, self.dimension], self.scale, device));
-        Positions { to_head: table(), to_tail: table() }
+        Positions { to_head: table(), to_tail: table(), dropout: self.dropout }
     }
 }
 
@@ -42,6 +44,7 @@ impl PositionsConfig {
 pub struct Positions<B: Backend> {
     to_head: Param<Tensor<B, 2>>,
     to_tail: Param<Tensor<B, 2>>,
+    dropout: f32,
 }
 
 impl<B: OpsBackend> Positions<B> {
@@ -50,7 +53,7 @@ impl<B: OpsBackend> Positions<B> {
     /// # Shapes
     /// - words: `[rows, word dimension]`
     /// - output: `[tokens, word dimension + 2 · position dimension]`
-    pub fn forward(&self, words: Tensor<B, 2>, batch: &Batch) -> Tensor<B, 2> {
+    pub fn forward(&self, words: Tensor<B, 2>, batch: &Batch, noise: &mut Noise) -> Tensor<B, 2> {
         let reach = self.to_head.dims()[0] as i32 / 2;
         let offsets = |entity: usize| {
             let mut rows = Vec::with_capacity(batch.sentences.rows());
@@ -63,7 +66,8 @@ impl<B: OpsBackend> Positions<B> {
             }
             Lookup::rows(rows)
         };
-        join(&[(words, batch.words()), (self.to_head.val(), offsets(0)), (self.to_tail.val(), offsets(1))])
+        let parts = [(words, batch.words()), (self.to_head.val(), offsets(0)), (self.to_tail.val(), offsets(1))];
+        noise.dropout(join(&parts), self.dropout)
     }
 }
 

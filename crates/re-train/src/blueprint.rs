@@ -35,6 +35,7 @@ impl Blueprint {
             heads,
             significant_words,
             convolution,
+            join_questions,
             hidden,
             pooling,
             eta,
@@ -49,6 +50,7 @@ impl Blueprint {
             dimension: settings.position_dimension,
             reach: settings.max_tokens,
             scale: settings.position_scale,
+            dropout: settings.token_dropout,
         };
         let convolutional =
             |pieces| EncoderConfig::Convolutional(ConvolutionalConfig { positions, filters: hidden, pieces });
@@ -58,7 +60,7 @@ impl Blueprint {
             word_dimension,
             encoder: match settings.encoder {
                 EncoderKind::Qare => {
-                    EncoderConfig::Qare(QareConfig { positions, heads, significant_words, convolution })
+                    EncoderConfig::Qare(QareConfig { positions, heads, significant_words, convolution, join_questions })
                 }
                 EncoderKind::Cnn => convolutional(Pieces::Whole),
                 EncoderKind::Pcnn => convolutional(Pieces::Three),

@@ -39,6 +39,7 @@ impl Settings {
         for (key, share) in [
             ("latent_keep", self.latent_keep),
             ("dropout", self.dropout),
+            ("token_dropout", self.token_dropout),
             ("word_dropout", self.word_dropout),
             ("name_dropout", self.name_dropout),
             ("averaging", self.averaging),
@@ -47,6 +48,7 @@ impl Settings {
         }
         for (key, size) in [
             ("word_scale", self.word_scale),
+            ("whitening", self.whitening),
             ("position_scale", self.position_scale),
             ("eta", self.eta),
             ("beta", self.beta),

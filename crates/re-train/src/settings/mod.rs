@@ -54,8 +54,10 @@ pub struct Settings {
     pub vectors: Vectors,
     /// The width of a word's vector. A file of vectors sets its own.
     pub word_dimension: usize,
-    /// The deviation that distilled vectors are scaled to.
+    /// Above 0, the given vectors are centred and brought to one length, at which their values have this deviation.
     pub word_scale: f32,
+    /// Before that, each of their dimensions is divided by its deviation to this power.
+    pub whitening: f32,
     /// The name or the folder of the model that the transformer encoder starts from.
     pub pretrained: Option<String>,
     /// A word without a vector needs this many uses to get a row.
@@ -73,6 +75,8 @@ pub struct Settings {
     pub significant_words: usize,
     /// Whether QARE starts with a window-3 convolution.
     pub convolution: bool,
+    /// Whether QARE's vector is its two questions side by side.
+    pub join_questions: bool,
     /// The filters of a convolutional encoder, or the state width of a recurrent one.
     pub hidden: usize,
     /// How a recurrent encoder pools.
@@ -127,6 +131,8 @@ pub struct Settings {
     pub l2: f32,
     /// Dropout on the sentence or bag vector.
     pub dropout: f32,
+    /// Dropout on the tokens' vectors.
+    pub token_dropout: f32,
     /// The share of words outside the entities that training leaves out.
     pub word_dropout: f32,
     /// The share of the entities' words that training hides.

@@ -8,7 +8,7 @@ use serde::de::DeserializeOwned;
 use serde_json::{Map, Value};
 
 use super::{EncoderKind, Settings};
-use crate::{Error, Result};
+use crate::{Error, Result, Vectors};
 
 const MAX_CONFIG_BYTES: u64 = 1 << 20;
 /// The keys whose values are the user's own text. Other text is a name from a fixed list, in any letter case.
@@ -71,6 +71,10 @@ impl Overrides {
                 return Err(Error::Settings(format!("there is no setting `{key}`; the settings are {known}")));
             }
             settings = serde_json::from_value(all.into()).map_err(|error| invalid(key, error))?;
+        }
+        // A table that starts from nothing has nothing to keep by learning slowly.
+        if settings.vectors == Vectors::Random && !self.0.contains_key("word_rate") {
+            settings.word_rate = 1.0;
         }
         settings.check().map(|()| settings)
     }

@@ -49,7 +49,10 @@ pub(super) fn build(
     let (rows, width) =
         (vocabulary.words().len(), vectors.as_ref().map_or(settings.word_dimension, |vectors| vectors.dimension));
     let mut values = noise.normal_values(rows * width, RANDOM_SCALE);
-    if let Some(vectors) = vectors {
+    if let Some(mut vectors) = vectors {
+        if settings.word_scale > 0.0 {
+            standardise(&mut vectors, settings);
+        }
         // Backwards, so that of two words that differ only in case the first, and commoner, has the row.
         for (word, vector) in spellings.iter().zip(vectors.values.chunks_exact(width)).rev() {
             let row = vocabulary.words().id(word).unwrap_or(Vocabulary::UNKNOWN) as usize;
@@ -76,10 +79,26 @@ fn distilled(
         });
         notify(Notice::Progress { task: "word vectors", done, total });
     };
-    let mut vectors = re_pretrained::distil(model, words, settings.word_dimension, &progress)?;
-    let mean_square =
-        vectors.values.iter().map(|&value| f64::from(value).powi(2)).sum::<f64>() / vectors.values.len() as f64;
-    let factor = settings.word_scale / mean_square.sqrt() as f32;
-    vectors.values.iter_mut().for_each(|value| *value *= factor);
-    Ok(vectors)
+    Ok(re_pretrained::distil(model, words, settings.word_dimension, &progress)?)
+}
+
+/// Makes vectors from any source look alike, so that one rate suits them all.
+fn standardise(vectors: &mut WordVectors, settings: &Settings) {
+    let (width, count) = (vectors.dimension, vectors.words.len() as f64);
+    let mut sums = vec![[0.0; 2]; width];
+    for row in vectors.values.chunks_exact(width) {
+        sums.iter_mut()
+            .zip(row)
+            .for_each(|(sums, &value)| *sums = [sums[0] + f64::from(value), sums[1] + f64::from(value).powi(2)]);
+    }
+    let column = |[sum, squares]: [f64; 2]| {
+        let variance = (squares / count - (sum / count).powi(2)).max(1e-12);
+        ((sum / count) as f32, (variance.sqrt() as f32).powf(-settings.whitening))
+    };
+    let columns: Vec<(f32, f32)> = sums.into_iter().map(column).collect();
+    for row in vectors.values.chunks_exact_mut(width) {
+        row.iter_mut().zip(&columns).for_each(|(value, (mean, factor))| *value = (*value - mean) * factor);
+        let deviation = (row.iter().map(|value| value * value).sum::<f32>() / width as f32).sqrt().max(1e-12);
+        row.iter_mut().for_each(|value| *value *= settings.word_scale / deviation);
+    }
 }

@@ -20,7 +20,9 @@ fn every_combination_trains() {
     for encoder in ["qare", "cnn", "pcnn", "bilstm", "bigru", "stpre", "features"] {
         for bags in STRATEGIES {
             for (labels, transfer) in [("distant", false), ("latent", encoder != "features"), ("soft", false)] {
-                let keys = format!("encoder = '{encoder}'\nbags = '{bags}'\nlabels = '{labels}'\ntransfer = {transfer}\nepochs = 2\nwarm_up = 1");
+                let keys = format!(
+                    "encoder = '{encoder}'\nbags = '{bags}'\nlabels = '{labels}'\ntransfer = {transfer}\nepochs = 2\nwarm_up = 1"
+                );
                 let history = Trainer::new(settings(&keys)).train_pairs(&splits, &pairs).unwrap().report.history;
                 assert_eq!(history.len(), 2 * (1 + usize::from(transfer) + usize::from(bags == "bag-att")), "{keys}");
                 assert_eq!(history[0].phase == Phase::Types, transfer, "{keys}");
@@ -34,9 +36,17 @@ fn every_combination_trains() {
 #[test]
 fn a_score_depends_on_neither_its_batch_nor_any_label_nor_saving() {
     let (corpus, folder) = (sample(), tempfile::tempdir().unwrap());
-    let mentions: Vec<_> = MentionReader::open(corpus.test.as_ref().unwrap(), &ReadOptions::default()).unwrap().map(|row| row.unwrap().1).collect();
-    for (encoder, bags) in [("qare", "mmil"), ("pcnn", "att"), ("bilstm", "att-ra"), ("stpre", "avg"), ("features", "miml")] {
-        let trained = Trainer::new(settings(&format!("encoder = '{encoder}'\nbags = '{bags}'\nepochs = 1"))).train(&corpus).unwrap().extractor;
+    let mentions: Vec<_> = MentionReader::open(corpus.test.as_ref().unwrap(), &ReadOptions::default())
+        .unwrap()
+        .map(|row| row.unwrap().1)
+        .collect();
+    for (encoder, bags) in
+        [("qare", "mmil"), ("pcnn", "att"), ("bilstm", "att-ra"), ("stpre", "avg"), ("features", "miml")]
+    {
+        let trained = Trainer::new(settings(&format!("encoder = '{encoder}'\nbags = '{bags}'\nepochs = 1")))
+            .train(&corpus)
+            .unwrap()
+            .extractor;
         let all = trained.dataset(mentions.clone()).unwrap();
         let (scores, path) = (trained.scores(&all).unwrap(), folder.path().join("model.safetensors"));
         trained.save(&path).unwrap();
@@ -45,7 +55,8 @@ fn a_score_depends_on_neither_its_batch_nor_any_label_nor_saving() {
 
         for (&[head, tail], expected) in all.pairs.iter().zip(scores.chunks(loaded.labels().len())).take(40) {
             let keys = [head, tail].map(|entity| all.entities.word(entity));
-            let mut alone: Vec<_> = mentions.iter().filter(|row| [row.head.key(), row.tail.key()] == keys).cloned().collect();
+            let mut alone: Vec<_> =
+                mentions.iter().filter(|row| [row.head.key(), row.tail.key()] == keys).cloned().collect();
             // A sentence stands once for each of its pair's labels.
             alone.push(alone[0].clone());
             alone.iter_mut().enumerate().for_each(|(at, row)| row.relations = vec![format!("label {at}")]);
@@ -61,18 +72,27 @@ fn the_tables_of_an_evaluation_equal_a_plain_count() {
     let test = extractor.read(corpus.test.unwrap(), &ReadOptions::default()).unwrap();
     let evaluation = extractor.evaluate(&test, &EvaluationOptions { top: vec![50, 1_000_000], seed: 0 }).unwrap();
 
-    let (scores, facts, sentences, labels) = (extractor.scores(&test).unwrap(), test.pair_facts(), test.pair_sentences(), extractor.labels());
+    let (scores, facts, sentences, labels) =
+        (extractor.scores(&test).unwrap(), test.pair_facts(), test.pair_sentences(), extractor.labels());
     let mut ranked: Vec<(f32, usize, bool)> = Vec::new();
     for (pair, row) in scores.chunks(labels.len()).enumerate() {
         let is_fact = |name: &str| facts[pair].iter().any(|&relation| test.relations.word(relation) == name);
         ranked.extend(labels.iter().zip(row).skip(1).map(|(name, &score)| (score, pair, is_fact(name))));
     }
     ranked.sort_by(|a, b| b.0.total_cmp(&a.0));
-    let precision = |taken: &[&(f32, usize, bool)]| taken.iter().filter(|candidate| candidate.2).count() as f64 / taken.len() as f64;
+    let precision = |taken: &[&(f32, usize, bool)]| {
+        taken.iter().filter(|candidate| candidate.2).count() as f64 / taken.len() as f64
+    };
     let top: Vec<_> = ranked.iter().take(50).collect();
     assert_eq!(Vec::from_iter(evaluation.precision_at.top), [(50, precision(&top))]);
-    assert_eq!(evaluation.errors[0].false_positives, top.iter().filter(|candidate| facts[candidate.1].is_empty()).count());
-    assert_eq!(evaluation.precision, precision(&ranked.iter().filter(|candidate| candidate.0 >= extractor.threshold()).collect::<Vec<_>>()));
+    assert_eq!(
+        evaluation.errors[0].false_positives,
+        top.iter().filter(|candidate| facts[candidate.1].is_empty()).count()
+    );
+    assert_eq!(
+        evaluation.precision,
+        precision(&ranked.iter().filter(|candidate| candidate.0 >= extractor.threshold()).collect::<Vec<_>>())
+    );
     let of_several: Vec<_> = ranked.iter().filter(|candidate| sentences[candidate.1].len() > 1).take(50).collect();
     assert_eq!(evaluation.one_two_all[2].mean, Some(precision(&of_several)));
     assert_eq!(evaluation.relations.iter().map(|row| row.facts).sum::<usize>(), facts.values().len());
@@ -97,7 +117,9 @@ fn sentence_level_data_is_scored_by_each_sentence_s_best_label() {
 fn skip_gram_vectors_help_before_any_label_is_seen() {
     // With the table frozen, all that the model knows of a word is its vector.
     let auc = |vectors: &str| {
-        let keys = format!("preset = 'paper'\nvectors = '{vectors}'\nencoder = 'cnn'\nhidden = 30\nword_rate = 0.0\nrate = 0.003\nepochs = 8");
+        let keys = format!(
+            "preset = 'paper'\nvectors = '{vectors}'\nencoder = 'cnn'\nhidden = 30\nword_rate = 0.0\nrate = 0.003\nepochs = 8"
+        );
         Trainer::new(Settings::from_toml(&keys).unwrap()).train(&sample()).unwrap().report.valid_auc.unwrap()
     };
     let (trained, random) = (auc("skipgram"), auc("random"));

@@ -70,7 +70,11 @@ fn blueprint(encoder: &str, strategy: &str) -> Blueprint {
         name if name.contains('=') => name.into(),
         name => format!("bags = '{name}'"),
     };
-    let mut blueprint = Blueprint::new(&Settings::from_toml(&format!("{TINY}\nencoder = '{encoder}'\n{keys}")).unwrap(), TABLE[1], LABELS);
+    let mut blueprint = Blueprint::new(
+        &Settings::from_toml(&format!("{TINY}\nencoder = '{encoder}'\n{keys}")).unwrap(),
+        TABLE[1],
+        LABELS,
+    );
     if strategy == "bag-att" {
         blueprint.bags = AnyBags::AttRa(AttRa { group: 5 });
     }
@@ -105,19 +109,29 @@ fn models_equal_pytorch() {
     let golden = Golden::read();
     for (encoder, expected) in &golden.encoders {
         for (strategy, trained) in &expected.strategies {
-            let weight = |name: &str, _| expected.weights.iter().find(|(end, _)| name.ends_with(*end)).expect(name).1.clone();
+            let weight =
+                |name: &str, _| expected.weights.iter().find(|(end, _)| name.ends_with(*end)).expect(name).1.clone();
             let model = untrained(&blueprint(encoder, strategy)).map(&mut Rewrite(Vec::new(), weight));
             let (batch, what) = (golden.batch(strategy), |part| format!("{encoder} + {strategy}, {part}"));
 
             let (mut logits, mut scores) = (to_vec(model.logits(&batch.sentences).0), vec![0.0; trained.scores.len()]);
             assert_close(&logits, &expected.logits, 2e-5, &what("logits"));
             for (bag, scores) in batch.bags.sentences.iter().zip(scores.chunks_mut(LABELS)) {
-                model.bags.score(model.classifier.config.link, &mut logits[bag.start * LABELS..bag.end * LABELS], scores);
+                model.bags.score(
+                    model.classifier.config.link,
+                    &mut logits[bag.start * LABELS..bag.end * LABELS],
+                    scores,
+                );
             }
             assert_close(&scores, &trained.scores, 2e-5, &what("scores"));
 
             let loss = total_loss(model.losses(batch));
-            assert_close(&to_vec(model.words.grad(&loss.backward()).unwrap()), &trained.word_grads, 2e-5, &what("gradients"));
+            assert_close(
+                &to_vec(model.words.grad(&loss.backward()).unwrap()),
+                &trained.word_grads,
+                2e-5,
+                &what("gradients"),
+            );
             assert_close(&to_vec(loss), &[trained.loss], 2e-5, &what("loss"));
         }
     }
@@ -141,10 +155,24 @@ fn gradients_equal_finite_differences() {
 
     const STEP: f32 = 3e-4;
     // MMIL's second term holds its own prediction fixed, which finite differences cannot. PyTorch's numbers cover it.
-    let strategies = ["beta = 0.0", "one", "avg", "att", "att-ra", "bag-att", "multir", "miml", "discriminative", "sigmoid", "convolution = true\nbeta = 0.0"];
+    let strategies = [
+        "beta = 0.0",
+        "one",
+        "avg",
+        "att",
+        "att-ra",
+        "bag-att",
+        "multir",
+        "miml",
+        "discriminative",
+        "sigmoid",
+        "convolution = true\nbeta = 0.0",
+    ];
     let encoders = ["cnn", "pcnn", "bilstm", "bigru", "stpre", "features"];
     let golden = Golden::read();
-    for (encoder, strategy) in strategies.map(|strategy| ("qare", strategy)).into_iter().chain(encoders.map(|encoder| (encoder, "att"))) {
+    for (encoder, strategy) in
+        strategies.map(|strategy| ("qare", strategy)).into_iter().chain(encoders.map(|encoder| (encoder, "att")))
+    {
         let model = untrained(&Blueprint { type_counts: Some([2, 3]), ..blueprint(encoder, strategy) });
         let loss = |model: &AnyModel| total_loss(model.losses(golden.batch(strategy)));
         let grads = loss(&model).backward();

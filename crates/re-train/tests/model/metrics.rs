@@ -18,7 +18,8 @@ struct Case {
 #[test]
 fn rankings_equal_scikit_learn() {
     for case in serde_json::from_str::<Vec<Case>>(include_str!("fixtures/rankings.json")).unwrap() {
-        let hits: Vec<f32> = case.scores.iter().zip(&case.hits).filter(|(_, hit)| **hit == 1).map(|(score, _)| *score).collect();
+        let hits: Vec<f32> =
+            case.scores.iter().zip(&case.hits).filter(|(_, hit)| **hit == 1).map(|(score, _)| *score).collect();
         let ranking = Ranking::new(case.scores.par_chunks(7), hits.clone(), hits.len());
         let found = [ranking.auc, ranking.average_precision, ranking.best().unwrap().f1()];
         for (found, expected) in found.into_iter().zip([case.auc, case.average_precision, case.max_f1]) {
@@ -37,7 +38,8 @@ fn a_fact_that_is_no_candidate_caps_recall() {
 #[test]
 fn calibration_recovers_a_known_distortion() {
     let (truth, mut noise) = (Calibration { slope: 0.5, shift: -1.0 }, Noise::seeded(0));
-    let scores: Vec<f32> = noise.normal_values(40_000, 5.0).into_iter().map(|log_odds| 1.0 / (1.0 + (3.0 - log_odds).exp())).collect();
+    let scores: Vec<f32> =
+        noise.normal_values(40_000, 5.0).into_iter().map(|log_odds| 1.0 / (1.0 + (3.0 - log_odds).exp())).collect();
     let hits = scores.iter().copied().filter(|&score| noise.rng().random::<f32>() < truth.apply(score));
     let fit = Calibration::fit(scores.iter().copied(), hits);
     assert!((fit.slope - 0.5).abs() < 0.03 && (fit.shift + 1.0).abs() < 0.06, "{fit:?}");

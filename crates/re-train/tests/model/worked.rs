@@ -23,8 +23,10 @@ fn dataset(mentions: impl IntoIterator<Item = Mention>) -> Dataset {
 /// The terms of one bag's loss, under a classifier whose logits are the vectors themselves.
 fn losses(strategy: impl BagStrategy, logits: [[f32; 3]; 2], labels: &[u32]) -> Vec<f32> {
     let (device, mut noise) = (Default::default(), Noise::none());
-    let classifier = ClassifierConfig { pair_layer: true, ..ClassifierConfig::new(3) }.init::<Flex>(3, &mut noise, &device);
-    let classifier = Classifier { output: Dense { weight: Param::from_tensor(Tensor::eye(3, &device)), bias: None }, ..classifier };
+    let classifier =
+        ClassifierConfig { pair_layer: true, ..ClassifierConfig::new(3) }.init::<Flex>(3, &mut noise, &device);
+    let classifier =
+        Classifier { output: Dense { weight: Param::from_tensor(Tensor::eye(3, &device)), bias: None }, ..classifier };
     let bags = LabelledBags::new(Segments::from_lengths([2]), [labels]);
     let terms = strategy.losses(Tensor::from_floats(logits, &device), &bags, &classifier, &mut noise);
     terms.into_iter().map(|term| total_loss([term]).into_scalar()).collect()
@@ -54,14 +56,24 @@ fn miml_gives_the_relation_one_sentence_and_scores_by_noisy_or() {
 #[test]
 fn an_adversarial_perturbation_is_as_long_as_the_random_one_and_does_more_harm() {
     let (device, mut noise) = (Default::default(), Noise::seeded(0));
-    let (vectors, weight) = (noise.normal::<Flex, 2>([1, 40], 0.1, &device), noise.normal::<Flex, 2>([3, 40], 1.0, &device));
+    let (vectors, weight) =
+        (noise.normal::<Flex, 2>([1, 40], 0.1, &device), noise.normal::<Flex, 2>([3, 40], 1.0, &device));
     let logits = |vectors: Tensor<Flex, 2>| vectors.matmul(weight.clone().transpose());
     let [random, adversarial] = [PerturbationKind::Random, PerturbationKind::Adversarial].map(|kind| {
-        let moved = Perturbation { kind, sigma: 0.01 }.apply(vectors.clone(), logits(vectors.clone()), weight.clone(), Link::Softmax, &mut noise.clone());
+        let moved = Perturbation { kind, sigma: 0.01 }.apply(
+            vectors.clone(),
+            logits(vectors.clone()),
+            weight.clone(),
+            Link::Softmax,
+            &mut noise.clone(),
+        );
         let change = moved - vectors.clone();
         (change.clone().square().sum().into_scalar(), logits(change).var(1).into_scalar())
     });
-    assert!((random.0 / adversarial.0 - 1.0).abs() < 1e-3 && adversarial.1 > 4.0 * random.1, "{random:?} {adversarial:?}");
+    assert!(
+        (random.0 / adversarial.0 - 1.0).abs() < 1e-3 && adversarial.1 > 4.0 * random.1,
+        "{random:?} {adversarial:?}"
+    );
 }
 
 #[test]
@@ -90,13 +102,24 @@ fn a_soft_label_gives_way_only_to_a_much_surer_one() {
 
 #[test]
 fn bags_are_keyed_by_pair_or_by_pair_and_relation() {
-    let data = dataset([mention("a of b", "in"), mention("c and d", "NA"), mention("a of b", "capital"), mention("a near b", "in")]);
+    let data = dataset([
+        mention("a of b", "in"),
+        mention("c and d", "NA"),
+        mention("a of b", "capital"),
+        mention("a near b", "in"),
+    ]);
     let lists = |lists: &re_data::Ragged<u32>| lists.iter().map(<[u32]>::to_vec).collect::<Vec<_>>();
     let apart = Bags::new(&data, &[0, 1], BagKey::PairAndRelation, &data.relations);
-    assert_eq!((lists(&apart.members), lists(&apart.labels)), (vec![vec![0, 2], vec![0], vec![1]], vec![vec![1], vec![2], vec![0]]));
+    assert_eq!(
+        (lists(&apart.members), lists(&apart.labels)),
+        (vec![vec![0, 2], vec![0], vec![1]], vec![vec![1], vec![2], vec![0]])
+    );
     assert_eq!([apart.pair_labels(0), apart.pair_labels(1), apart.pair_labels(2)], [&[1, 2][..], &[1, 2], &[0]]);
     let together = Bags::new(&data, &[0, 1], BagKey::Pair, &data.relations);
-    assert_eq!((lists(&together.members), lists(&together.labels)), (vec![vec![0, 2], vec![1]], vec![vec![1, 2], vec![0]]));
+    assert_eq!(
+        (lists(&together.members), lists(&together.labels)),
+        (vec![vec![0, 2], vec![1]], vec![vec![1, 2], vec![0]])
+    );
 }
 
 #[test]
@@ -109,9 +132,13 @@ fn an_unknown_word_is_the_mean_of_its_longest_pieces() {
 
 #[test]
 fn word_dropout_keeps_the_entities_where_the_spans_say() {
-    let data = dataset([Mention { relations: vec!["NA".into()], ..Mention::new("a b c d e f g h i j", 4..7, 14..15).unwrap() }]);
+    let data = dataset([Mention {
+        relations: vec!["NA".into()],
+        ..Mention::new("a b c d e f g h i j", 4..7, 14..15).unwrap()
+    }]);
     let sentences = Vocabulary::new(data.lexicon.iter()).encode(&data);
-    let batch = Batch::with_dropout(&sentences, &[0; 20], WordDropout { words: 0.5, names: 0.0 }, &mut Noise::seeded(0));
+    let batch =
+        Batch::with_dropout(&sentences, &[0; 20], WordDropout { words: 0.5, names: 0.0 }, &mut Noise::seeded(0));
     assert!((110..150).contains(&batch.sentences.rows()), "{}", batch.sentences.rows());
     let table = Tensor::<Flex, 1, Int>::arange(0..11, &Default::default()).float().unsqueeze_dim(1);
     assert_eq!(to_vec(gather(gather(table, batch.words()), batch.entities())), [3.5, 8.0].repeat(20));
@@ -121,7 +148,11 @@ fn word_dropout_keeps_the_entities_where_the_spans_say() {
 fn stpre_keeps_the_subtree_under_the_parent_of_the_common_ancestor() {
     // The entities meet at "left", whose parent is "heard".
     let text = "we think she heard Ana left Osk today";
-    let parsed = Mention { parse: Some(vec![2, 0, 4, 2, 6, 4, 6, 2]), relations: vec!["NA".into()], ..Mention::new(text, 19..22, 28..31).unwrap() };
+    let parsed = Mention {
+        parse: Some(vec![2, 0, 4, 2, 6, 4, 6, 2]),
+        relations: vec!["NA".into()],
+        ..Mention::new(text, 19..22, 28..31).unwrap()
+    };
     let data = dataset([parsed]);
     let pruned = Vocabulary::new(data.lexicon.iter()).encode(&data).subtrees(data.parents.as_ref().unwrap());
     assert_eq!(pruned.sources.unwrap()[0], [2, 3, 4, 5, 6]);
@@ -132,7 +163,12 @@ fn stpre_keeps_the_subtree_under_the_parent_of_the_common_ancestor() {
 fn features_come_from_the_context_and_the_order_and_not_from_the_names() {
     let mut swapped = mention("a was born in b", "NA");
     std::mem::swap(&mut swapped.head, &mut swapped.tail);
-    let data = dataset([mention("a was born in b", "NA"), mention("c was born in d", "NA"), mention("a died in b", "NA"), swapped]);
+    let data = dataset([
+        mention("a was born in b", "NA"),
+        mention("c was born in d", "NA"),
+        mention("a died in b", "NA"),
+        swapped,
+    ]);
     let ids = hashed_features(&data, 20).ids;
     // The order, the whole phrase, three words, two twos, and four windows.
     assert_eq!((ids[0].len(), &ids[0]), (11, &ids[1]));
