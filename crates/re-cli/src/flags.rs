@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use burn_re::train::{Chosen, Overrides};
 use burn_re::{BackendChoice, Extractor, Runtime};
 use clap::{Args, ValueEnum};
+use re_data::convert::Existing;
 use re_data::{Dataset, InvalidRows, ReadOptions};
 
 use crate::failure::Result;
@@ -20,6 +21,10 @@ pub fn threads(text: &str) -> std::result::Result<NonZeroUsize, String> {
 
 pub fn share(text: &str) -> std::result::Result<f32, &'static str> {
     text.parse().ok().filter(|share| (0.0..=1.0).contains(share)).ok_or("give a number from 0 to 1")
+}
+
+pub fn existing(overwrite: bool) -> Existing {
+    if overwrite { Existing::Replace } else { Existing::Keep }
 }
 
 #[derive(Clone, Copy, ValueEnum)]

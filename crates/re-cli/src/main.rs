@@ -5,6 +5,7 @@ mod failure;
 mod flags;
 mod output;
 mod progress;
+mod text_flags;
 
 use std::num::NonZeroUsize;
 use std::process::ExitCode;

@@ -23,7 +23,7 @@ pub fn with_stdout(write: impl FnOnce(&mut dyn Write) -> Result) -> Result {
 }
 
 pub fn json_line(out: &mut dyn Write, value: &impl Serialize) -> Result {
-    serde_json::to_writer(&mut *out, value).map_err(io::Error::from)?;
+    out.write_all(&serde_json::to_vec(value).map_err(io::Error::from)?)?;
     Ok(writeln!(out)?)
 }
 
@@ -32,6 +32,17 @@ pub fn print(json: bool, value: &impl Serialize, for_people: impl Display) -> Re
     with_stdout(
         |out| if json { json_line(out, value) } else { Ok(writeln!(out, "{}", for_people.to_string().trim_end())?) },
     )
+}
+
+/// Prints a list of results: as JSON Lines, or for a person at a terminal.
+pub fn print_list(json: bool, items: impl IntoIterator<Item = impl Serialize + Display>) -> Result {
+    let json = wants_json_lines(json);
+    with_stdout(|out| {
+        items.into_iter().try_for_each(|item| match json {
+            true => json_line(out, &item),
+            false => Ok(item.to_string().lines().try_for_each(|line| writeln!(out, "{}", printable(line)))?),
+        })
+    })
 }
 
 /// Whether a list of results is JSON Lines: on request, and whenever no person is reading.

@@ -73,6 +73,11 @@ impl Dataset {
         group(self.pairs.len(), self.sentence_pair.iter().copied())
     }
 
+    /// The rows of each sentence, as places in [`Self::rows`].
+    pub fn sentence_rows(&self) -> Ragged<u32> {
+        group(self.sentences.len(), self.rows.iter().map(|row| row.sentence))
+    }
+
     /// The distinct relations of each pair, as ids of [`Self::relations`] in rising order, without NA.
     pub fn pair_facts(&self) -> Ragged<u32> {
         let rows = group(self.pairs.len(), self.rows.iter().map(|row| self.sentence_pair[row.sentence as usize]));

@@ -7,10 +7,11 @@ use foldhash::HashMap;
 use crate::formats::names::quoted;
 use crate::tables::{Column, Header, Layout, TableReader};
 use crate::text::{LetterCase, fingerprint};
-use crate::{Error, Lexicon, Result, limits};
+use crate::{Error, Lexicon, Result, limits, read_entity_types};
 
-const TYPE_SYNONYMS: &[&str] = &["types", "entity type", "kind", "class", "category", "tag"];
-const ENTITY_SYNONYMS: &[&str] = &["id", "entity id", "qid", "canonical", "canonical name", "entity name", "name"];
+pub(crate) const TYPE_SYNONYMS: &[&str] = &["types", "entity type", "kind", "class", "category", "tag"];
+pub(crate) const ENTITY_SYNONYMS: &[&str] =
+    &["id", "entity id", "qid", "canonical", "canonical name", "entity name", "name"];
 
 const ENTITIES: Layout = Layout {
     columns: &[
@@ -25,10 +26,6 @@ const ALIASES: Layout = Layout {
         Column::required("entity", ENTITY_SYNONYMS),
         Column::required("alias", &["aliases", "synonym", "other name", "surface form", "mention", "name", "label"]),
     ],
-    header: Header::Optional,
-};
-const TYPES: Layout = Layout {
-    columns: &[Column::required("entity", ENTITY_SYNONYMS), Column::required("type", TYPE_SYNONYMS)],
     header: Header::Optional,
 };
 
@@ -110,16 +107,15 @@ impl Entities {
         Ok(())
     }
 
-    /// Reads a table of `entity` (an id or a name) and `type`. An entity keeps its first type.
+    /// Reads the types of entities, by id or name, as [`read_entity_types`] does. An entity keeps its first type.
     ///
     /// # Errors
     /// Also if the file is about none of the entities.
     pub fn read_types(&mut self, path: impl AsRef<Path>) -> Result<()> {
         let (path, mut any_known) = (path.as_ref(), false);
-        for row in TableReader::open(path, TYPES)? {
-            let row = row?;
-            if let Some(entity) = self.find(row.get(0)) {
-                self.set_kind(entity, row.get(1));
+        for (id_or_name, kinds) in read_entity_types(path)? {
+            if let Some(entity) = self.find(&id_or_name) {
+                self.set_kind(entity, &kinds[0]);
                 any_known = true;
             }
         }

@@ -6,6 +6,7 @@ use std::path::Path;
 
 use serde_json::{Map, Value};
 
+use crate::entities::{ENTITY_SYNONYMS, TYPE_SYNONYMS};
 use crate::formats::json::strings;
 use crate::formats::names::{composed, quoted};
 use crate::lines::read_side_file;
@@ -13,10 +14,7 @@ use crate::tables::{Column, Header, Layout, TableReader};
 use crate::{Error, Result, corpus};
 
 const LAYOUT: Layout = Layout {
-    columns: &[
-        Column::required("entity", &["id", "entity id", "name", "entity name"]),
-        Column::optional("type", &["types", "entity type", "kind", "class"]),
-    ],
+    columns: &[Column::required("entity", ENTITY_SYNONYMS), Column::optional("type", TYPE_SYNONYMS)],
     header: Header::Optional,
 };
 

@@ -7,6 +7,7 @@ use std::path::Path;
 use encoding_rs_io::DecodeReaderBytesBuilder;
 use flate2::bufread::MultiGzDecoder;
 
+use crate::convert::Existing;
 use crate::{Error, Result};
 
 /// How the name of a file that [`write_atomically`] has not finished starts.
@@ -32,12 +33,37 @@ pub fn open_text(path: &Path) -> Result<Box<dyn BufRead + Send>> {
     Ok(Box::new(BufReader::with_capacity(BUFFER_BYTES, text)))
 }
 
+fn folder_of(path: &Path) -> &Path {
+    path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
+}
+
+/// Checks, before a long job, that its result may go to `path`. One of its `inputs` is never replaced.
+pub fn check_destination(
+    path: &Path,
+    inputs: impl IntoIterator<Item = impl AsRef<Path>>,
+    existing: Existing,
+) -> Result<()> {
+    let is_input =
+        |file| inputs.into_iter().any(|input| input.as_ref().canonicalize().is_ok_and(|input| input == file));
+    let problem = match existing {
+        _ if !folder_of(path).is_dir() => "its folder does not exist; create that first",
+        _ if path.is_dir() => "this is a folder; name a file",
+        _ if path.canonicalize().is_ok_and(is_input) => {
+            "this file is also read, and is never replaced; choose another name"
+        }
+        Existing::Keep if path.symlink_metadata().is_ok() => {
+            "the file exists; choose another name, or replace it with --overwrite"
+        }
+        _ => return Ok(()),
+    };
+    Err(Error::file(path, problem))
+}
+
 /// Writes beside `path` and then renames, so that `path` is never seen half-written.
 pub fn write_atomically<T>(path: &Path, write: impl FnOnce(&mut (dyn Write + Send)) -> Result<T>) -> Result<T> {
-    let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
     let draft = tempfile::Builder::new()
         .prefix(DRAFT_PREFIX)
-        .make_in(folder, |draft| File::create_new(draft))
+        .make_in(folder_of(path), |draft| File::create_new(draft))
         .map_err(Error::io(path))?;
     let mut out = BufWriter::with_capacity(BUFFER_BYTES, draft.as_file());
     let written = write(&mut out)?;

@@ -3,13 +3,14 @@
 use std::collections::BTreeMap;
 use std::path::Path;
 
-use re_data::{Dataset, Labelled, Lexicon, Mention, ReadOptions, Tokenizer};
+use re_data::{Dataset, Labelled, Lexicon, Mention, ReadOptions, Sentences, Tokenizer};
 use serde::{Deserialize, Serialize};
 
 use crate::reader::{Reader, StoredReader};
 use crate::scoring::Scorer;
 use crate::storage::{Archive, Kind, WORDS, Weights, damaged};
-use crate::{Blueprint, Calibration, Result, RunFolder, Runtime};
+use crate::trained_pairs::TrainedPairs;
+use crate::{Blueprint, Calibration, Error, Result, RunFolder, Runtime};
 
 /// Everything in a model's file but its weights and vocabulary.
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -23,7 +24,7 @@ pub(crate) struct Header {
     pub calibration: Calibration,
     /// Before calibration, like the scores that it is compared with.
     pub raw_threshold: f32,
-    /// For the record: scoring does not read them.
+    /// Scoring does not read them; an audit trains again with them.
     pub settings: serde_json::Map<String, serde_json::Value>,
 }
 
@@ -38,6 +39,7 @@ pub struct Extractor {
     pub(crate) header: Header,
     pub(crate) reader: Reader,
     pub(crate) scorer: Scorer,
+    pub(crate) trained_pairs: TrainedPairs,
     labels: Lexicon,
     runtime: Runtime,
 }
@@ -53,6 +55,7 @@ impl Extractor {
             scorer: Scorer::new(runtime, &header.blueprint, weights)?,
             header,
             reader,
+            trained_pairs: TrainedPairs::default(),
             labels,
             runtime: runtime.clone(),
         })
@@ -73,13 +76,14 @@ impl Extractor {
             return Err(re_data::Error::file(path, problem).into());
         }
         let loaded = Reader::restore(reader, &blobs).and_then(|reader| Self::new(model, reader, weights, runtime));
-        Ok(loaded.map_err(|problem| damaged(path, problem))?)
+        Ok(Self { trained_pairs: TrainedPairs::restore(&blobs), ..loaded.map_err(|problem| damaged(path, problem))? })
     }
 
     /// Writes the model as one file, whole or not at all. Replaces a file that is there.
     pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
         let (mut blobs, weights) = (BTreeMap::new(), self.scorer.weights());
         let header = StoredHeader { reader: self.reader.store(&mut blobs), model: self.header.clone() };
+        self.trained_pairs.store(&mut blobs);
         Ok(Archive::write(
             path.as_ref(),
             Kind::Model,
@@ -113,7 +117,24 @@ impl Extractor {
 
     /// The logits of each of the dataset's sentences, `[sentences, labels]`.
     pub fn logits(&self, dataset: &Dataset) -> Result<Vec<f32>> {
-        Ok(self.scorer.logits(&self.reader.encode(dataset)?, &(0..dataset.sentences.len() as u32).collect::<Vec<_>>()))
+        self.finite_logits(&self.reader.encode(dataset)?, &Vec::from_iter(0..dataset.sentences.len() as u32))
+    }
+
+    /// `[chosen sentences, labels]`
+    pub(crate) fn finite_logits(&self, sentences: &Sentences, chosen: &[u32]) -> Result<Vec<f32>> {
+        let logits = self.scorer.logits(sentences, chosen);
+        match logits.iter().all(|logit| logit.is_finite()) {
+            true => Ok(logits),
+            false => Err(Error::Backend(
+                "the model gave a score that is not a number; try --backend cpu, or train again with a lower --rate"
+                    .into(),
+            )),
+        }
+    }
+
+    /// The uncalibrated score that a threshold stands for. Without one, the model's own.
+    pub(crate) fn least_raw_score(&self, threshold: Option<f32>) -> f32 {
+        threshold.map_or(self.header.raw_threshold, |threshold| self.header.calibration.least_score(threshold))
     }
 
     /// One bag's score for each label, from the [logits](Self::logits) of its sentences, which may be overwritten.

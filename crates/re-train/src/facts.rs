@@ -91,6 +91,11 @@ fn characters(text: &str, bytes: &Range<usize>) -> [usize; 2] {
     [bytes.start, bytes.end].map(|end| text[..end].chars().count())
 }
 
+/// A score for a table, with no more digits than JSON gives it.
+pub(crate) fn as_written(score: f32) -> f64 {
+    score.to_string().parse().expect("a number reads back")
+}
+
 impl Extractor {
     /// The facts in one sentence, whose head and tail are the given byte ranges of it.
     pub fn predict_sentence(&self, text: &str, head: Range<usize>, tail: Range<usize>) -> Result<Vec<Fact>> {
@@ -144,9 +149,7 @@ impl Extractor {
 
     fn find(&self, dataset: &Dataset, sentences: &Sentences, options: &PredictOptions) -> Vec<Found> {
         let (bags, labels) = (dataset.pair_sentences(), self.labels().len());
-        let least = options
-            .threshold
-            .map_or(self.header.raw_threshold, |threshold| self.header.calibration.least_score(threshold));
+        let least = self.least_raw_score(options.threshold);
         self.scorer.map_bags(sentences, &bags, |pair, logits, found| {
             let mut scores = vec![0.0; labels];
             self.scorer.pool(&mut logits.to_vec(), &mut scores);
@@ -168,7 +171,7 @@ impl Extractor {
         })
     }
 
-    fn significant_words(
+    pub(crate) fn significant_words(
         &self,
         mention: &Mention,
         weights: &[f32],
@@ -196,13 +199,18 @@ impl Extractor {
 impl std::fmt::Display for Fact {
     fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
         write!(out, "{:.3}  {}  {}  {}", self.score, self.head, self.relation, self.tail)?;
-        for evidence in &self.evidence {
-            write!(out, "\n       {}", evidence.sentence)?;
-            if !evidence.significant_words.is_empty() {
-                let words: Vec<&str> = evidence.significant_words.iter().map(|word| word.word.as_str()).collect();
-                write!(out, "\n         significant: {}", words.join("  "))?;
-            }
-        }
-        Ok(())
+        self.evidence
+            .iter()
+            .try_for_each(|evidence| write_evidence(out, &evidence.sentence, &evidence.significant_words))
     }
+}
+
+pub(crate) fn write_evidence(
+    out: &mut std::fmt::Formatter,
+    sentence: impl std::fmt::Display,
+    words: &[SignificantWord],
+) -> std::fmt::Result {
+    write!(out, "\n       {sentence}")?;
+    let words: Vec<&str> = words.iter().map(|word| word.word.as_str()).collect();
+    if words.is_empty() { Ok(()) } else { write!(out, "\n         significant: {}", words.join("  ")) }
 }

@@ -10,11 +10,13 @@
 //! # Ok::<(), re_train::Error>(())
 //! ```
 
+pub mod audit;
 mod backend;
 mod blueprint;
 mod engine;
 mod error;
 mod evaluation;
+pub mod extraction;
 mod extractor;
 mod facts;
 mod model;
@@ -23,6 +25,7 @@ mod runtime;
 mod scoring;
 mod settings;
 mod storage;
+mod trained_pairs;
 mod training;
 
 pub use backend::{Availability, BackendChoice, Chosen, Device, out_of_device_memory};

@@ -4,11 +4,11 @@ use std::path::{Path, PathBuf};
 
 use clap::Args;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use re_data::convert::{Conversion, Existing, Losses, OutputFormat, convert_to_stream};
+use re_data::convert::{Conversion, Losses, OutputFormat, convert_to_stream};
 use re_data::{ConvertOptions, convert};
 
 use crate::failure::Result;
-use crate::flags::InvalidFlag;
+use crate::flags::{InvalidFlag, existing};
 use crate::output::{note, print, warn, with_stdout};
 
 #[derive(Args)]
@@ -39,7 +39,7 @@ impl Convert {
             format: self.to,
             invalid: self.invalid.rows(),
             losses: if self.lossy { Losses::Allow } else { Losses::Refuse },
-            existing: if self.overwrite { Existing::Replace } else { Existing::Keep },
+            existing: existing(self.overwrite),
         };
         let summary = |conversion: &Conversion| {
             warn(conversion.read.warnings(&self.file).iter().chain(&conversion.warnings));

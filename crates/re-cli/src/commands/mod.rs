@@ -1,10 +1,14 @@
 //! One file for each command.
 
+mod audit;
 mod check;
 mod convert;
 mod devices;
 mod download;
 mod eval;
+mod extract;
+mod label;
+mod merge;
 mod predict;
 mod train;
 
@@ -16,12 +20,20 @@ use crate::output::with_stdout;
 #[derive(Subcommand)]
 #[allow(clippy::large_enum_variant, reason = "there is one, for the life of the process")]
 pub enum Command {
+    /// Make a corpus from a knowledge base and raw text
+    Label(label::Label),
     /// Train a model on a corpus, and score its test split
     Train(train::Train),
     /// Measure a model on labelled data
     Eval(eval::Eval),
     /// List the facts that a model finds in a corpus file, with their evidence
     Predict(predict::Predict),
+    /// Find facts in raw text, with their evidence
+    Extract(extract::Extract),
+    /// Join the facts that `extract` found in shards of a text
+    Merge(merge::Merge),
+    /// Score how well each sentence supports its label, and find facts that the knowledge base lacks
+    Audit(audit::Audit),
     /// Say what a file or a corpus holds, and what is wrong with it
     Check(check::Check),
     /// Write a corpus file in another format
@@ -40,9 +52,13 @@ pub enum Command {
 impl Command {
     pub fn run(self) -> Result {
         match self {
+            Self::Label(command) => command.run(),
             Self::Train(command) => command.run(),
             Self::Eval(command) => command.run(),
             Self::Predict(command) => command.run(),
+            Self::Extract(command) => command.run(),
+            Self::Merge(command) => command.run(),
+            Self::Audit(command) => command.run(),
             Self::Check(command) => command.run(),
             Self::Convert(command) => command.run(),
             Self::Download(command) => command.run(),

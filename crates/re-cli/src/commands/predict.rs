@@ -1,16 +1,14 @@
 //! `burn-re predict`
 
-use std::io::Write;
 use std::path::PathBuf;
 
-use burn_re::Fact;
 use burn_re::train::PredictOptions;
 use clap::Args;
 use re_data::{Labelled, ReadOptions};
 
 use crate::failure::Result;
 use crate::flags::{InvalidFlag, RuntimeFlags, share};
-use crate::output::{json_line, note, printable, wants_json_lines, with_stdout};
+use crate::output::{note, print_list};
 
 #[derive(Args)]
 pub struct Predict {
@@ -39,10 +37,6 @@ pub struct Predict {
     runtime: RuntimeFlags,
 }
 
-fn show(out: &mut dyn Write, fact: &Fact) -> Result {
-    Ok(fact.to_string().lines().try_for_each(|line| writeln!(out, "{}", printable(line)))?)
-}
-
 impl Predict {
     pub fn run(self) -> Result {
         let extractor = self.runtime.load(&self.model)?;
@@ -50,8 +44,8 @@ impl Predict {
         let dataset = self.invalid.read(&extractor, &self.file, unlabelled)?;
         let options =
             PredictOptions { threshold: self.threshold, top: self.top, evidence: self.evidence, words: self.words };
-        let (facts, json) = (extractor.predict(&dataset, &options)?, wants_json_lines(self.json));
-        with_stdout(|out| facts.iter().try_for_each(|fact| if json { json_line(out, fact) } else { show(out, fact) }))?;
+        let facts = extractor.predict(&dataset, &options)?;
+        print_list(self.json, &facts)?;
         let threshold = self.threshold.unwrap_or(extractor.threshold());
         note(format_args!(
             "listed {} facts with a score of {threshold:.3} or more, from {} pairs",

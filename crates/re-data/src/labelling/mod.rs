@@ -59,7 +59,8 @@ impl LabelOptions {
 }
 
 /// Labels each pair of entities in a sentence with what `kb` knows of it, and writes `train.jsonl`, `valid.jsonl` and
-/// `test.jsonl` into `folder`. `progress` is told the bytes of text read so far.
+/// `test.jsonl` into `folder`. A held-out split with no pair gets no file. `progress` is told the bytes of text
+/// read so far.
 ///
 /// # Errors
 /// If the folder has a corpus already, the text cannot be read, or no fact is found in it. Nothing is written then.
@@ -80,6 +81,10 @@ pub fn label(
         let draws = Draws::new(kb.entities(), options);
         let survey = Survey::of(kb, &scanner, documents, &draws, &mut spool, progress)?;
         let splits = rows::write(kb, &draws, survey.highest_kept_draw, spool, &paths)?;
+        // Training takes an empty file for a mistake, and can do without a held-out split.
+        for (path, _) in paths.iter().zip(splits).skip(1).filter(|(_, split)| split.rows == 0) {
+            fs::remove_file(path).map_err(Error::io(path))?;
+        }
         Ok(Coverage::new(kb, scanner.names(), survey, splits))
     });
     if labelled.is_err() && is_new {

@@ -38,7 +38,9 @@ impl Default for ScanOptions {
 pub struct ScanCounts {
     /// Documents read.
     pub documents: u64,
-    /// Their text, in bytes.
+    /// Those that brought their own spans.
+    pub tagged_documents: u64,
+    /// The text of them all, in bytes.
     pub bytes: u64,
     /// Their sentences.
     pub sentences: u64,
@@ -59,6 +61,7 @@ pub struct ScanCounts {
 impl ScanCounts {
     fn add(&mut self, other: Self) {
         self.documents += other.documents;
+        self.tagged_documents += other.tagged_documents;
         self.bytes += other.bytes;
         self.sentences += other.sentences;
         self.matches += other.matches;
@@ -192,6 +195,7 @@ impl<'a> Scanner<'a> {
     fn scan_passage(&self, passage: &Passage, counts: &mut ScanCounts, visit: &mut dyn FnMut(&Sentence)) {
         let &Passage { document, mut start, text, tags } = passage;
         counts.documents += u64::from(start == 0);
+        counts.tagged_documents += u64::from(tags.is_some());
         counts.bytes += text.len() as u64;
         let found = match tags {
             Some(tags) => self.tagged_spots(tags),

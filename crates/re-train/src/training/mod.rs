@@ -31,6 +31,7 @@ pub use self::splits::Splits;
 use self::state::{Identity, Place, State};
 use crate::extractor::Header;
 use crate::storage::Weights;
+use crate::trained_pairs::TrainedPairs;
 use crate::{
     Calibration, EvaluationOptions, Extractor, LabelsKind, Result, RunFolder, Runtime, Schedule, Settings, Start,
 };
@@ -269,6 +270,7 @@ impl Trainer {
         let mut extractor =
             Extractor::new(header, data.reader.clone(), std::mem::take(&mut epochs.state.best), &self.runtime)
                 .map_err(misfit)?;
+        extractor.trained_pairs = TrainedPairs::new(data.dataset, &data.bags.pairs, settings.sentence_level);
         let scored = epochs.validate(&extractor.scorer);
         if let Some(best) = scored.ranking().best() {
             extractor.header.raw_threshold = best.threshold;

@@ -1,0 +1,198 @@
+//! Scoring candidates from any thread, and keeping what their pairs' scores will need.
+
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+use rayon::prelude::*;
+use re_data::Entities;
+use re_denoise::AnyBags;
+use re_ops::host;
+use xxhash_rust::xxh3::Xxh3;
+
+use super::candidates::{Candidates, Tokenised};
+use super::pool::FactPool;
+use super::sighting::Sighting;
+use super::spool::Spool;
+use super::{ExtractOptions, ExtractedFact, Fingerprint, Names, Pooling, Provenance};
+use crate::{Architecture, BuiltIn, Error, Extractor, Result};
+
+/// How much of the spool is in memory at once.
+const SPOOL_BUDGET: u64 = 64 << 20;
+
+#[derive(Debug, Clone, Copy, Default)]
+pub(super) struct Counts {
+    pub candidates: u64,
+    /// Those over the tokeniser's limit.
+    pub cut: u64,
+}
+
+/// Nothing here depends on the order in which threads add to it.
+struct Kept {
+    facts: FactPool,
+    spool: Spool,
+    counts: Counts,
+    failure: Option<Error>,
+}
+
+pub(super) struct Gatherer<'a> {
+    extractor: &'a Extractor,
+    entities: &'a Entities,
+    pub provenance: Provenance,
+    /// The threshold before calibration.
+    least: f32,
+    kept: Mutex<Kept>,
+    /// A GPU is fed from one thread at a time.
+    device: Mutex<()>,
+}
+
+/// A thread's panic is passed on by rayon, so the others need not repeat it.
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+fn spool_error(source: std::io::Error) -> Error {
+    re_data::Error::file(&std::env::temp_dir(), format!("{source}; set TMPDIR to a folder with room")).into()
+}
+
+fn pooling(extractor: &Extractor) -> Pooling {
+    let is_built_in = extractor.header.architecture == BuiltIn::NAME;
+    match extractor.blueprint().bags {
+        _ if extractor.header.sentence_level => Pooling::Max,
+        AnyBags::Mmil(_) | AnyBags::One | AnyBags::Multir if is_built_in => Pooling::Max,
+        _ => Pooling::WholeBag,
+    }
+}
+
+fn fingerprint(extractor: &Extractor) -> Fingerprint {
+    let mut hasher = Xxh3::new();
+    hasher.update(&serde_json::to_vec(&extractor.header).expect("a header is JSON"));
+    extractor.scorer.weights().values().for_each(|array| hasher.update(bytemuck::cast_slice(&array.values)));
+    Fingerprint(hasher.digest())
+}
+
+impl<'a> Gatherer<'a> {
+    pub fn new(extractor: &'a Extractor, entities: &'a Entities, names: Names, options: &ExtractOptions) -> Self {
+        let provenance = Provenance {
+            model: fingerprint(extractor),
+            pooling: pooling(extractor),
+            threshold: options.threshold.unwrap_or(extractor.threshold()),
+            evidence: options.evidence,
+            words: options.words,
+            new_only: matches!(names, Names::NewOnly(_)),
+        };
+        let kept = Kept { facts: FactPool::default(), spool: Spool::new(), counts: Counts::default(), failure: None };
+        let least = extractor.least_raw_score(options.threshold);
+        Self { extractor, entities, provenance, least, kept: Mutex::new(kept), device: Mutex::default() }
+    }
+
+    pub fn take_if_full(&self, candidates: &mut Candidates) {
+        if candidates.is_full() {
+            self.take(std::mem::take(candidates));
+        }
+    }
+
+    /// A failure waits for [`Self::check`].
+    pub fn take(&self, candidates: Candidates) {
+        if let Err(failure) = self.score(candidates) {
+            lock(&self.kept).failure.get_or_insert(failure);
+        }
+    }
+
+    pub fn check(&self) -> re_data::Result<()> {
+        lock(&self.kept).failure.take().map_or(Ok(()), |failure| Err(re_data::Error::Value(failure.to_string())))
+    }
+
+    fn score(&self, candidates: Candidates) -> Result<()> {
+        let tokenised = candidates.tokenise(self.extractor.tokenizer())?;
+        let sentences = self.extractor.reader.encode(&tokenised.dataset)?;
+        let logits = {
+            let _turn = (!self.extractor.runtime().is_cpu()).then(|| lock(&self.device));
+            self.extractor.finite_logits(&sentences, &Vec::from_iter(0..sentences.ids.len() as u32))?
+        };
+        match self.provenance.pooling {
+            Pooling::Max => self.keep_facts(&tokenised, logits),
+            Pooling::WholeBag => self.keep_all(&tokenised, &logits)?,
+        }
+        let counts = &mut lock(&self.kept).counts;
+        counts.candidates += tokenised.dataset.counts.records;
+        counts.cut += tokenised.dataset.counts.cut;
+        Ok(())
+    }
+
+    /// The relations whose scores reach the threshold.
+    fn listed<'s>(&self, scores: &'s [f32]) -> impl Iterator<Item = (usize, f32)> + use<'s> {
+        let least = self.least;
+        scores.iter().copied().enumerate().skip(1).filter(move |&(_, score)| score >= least)
+    }
+
+    fn fact(&self, sighting: &Sighting, label: usize, raw_score: f32) -> ExtractedFact {
+        let score = self.extractor.header.calibration.apply(raw_score);
+        sighting.fact(self.extractor.labels().word(label as u32), score, self.provenance)
+    }
+
+    fn keep_facts(&self, tokenised: &Tokenised, mut logits: Vec<f32>) {
+        let labels = self.extractor.labels().len();
+        host::probabilities(self.extractor.scorer.link, &mut logits, labels);
+        let mut facts = Vec::new();
+        for (candidate, scores) in tokenised.rows(&logits, labels) {
+            for (label, score) in self.listed(scores) {
+                facts.push(self.fact(&tokenised.sighting(candidate, self.entities), label, score));
+            }
+        }
+        let mut kept = lock(&self.kept);
+        for fact in facts {
+            kept.facts.add(fact);
+        }
+    }
+
+    fn keep_all(&self, tokenised: &Tokenised, logits: &[f32]) -> Result<()> {
+        let (mut bytes, mut records) = (Vec::new(), Vec::new());
+        for (candidate, logits) in tokenised.rows(logits, self.extractor.labels().len()) {
+            let (sighting, start) = (tokenised.sighting(candidate, self.entities), bytes.len());
+            sighting.write(logits, &mut bytes);
+            records.push((sighting.pair as u64, start..bytes.len()));
+        }
+        let spool = &mut lock(&self.kept).spool;
+        records.into_iter().try_for_each(|(key, record)| spool.push(key, &bytes[record])).map_err(spool_error)
+    }
+
+    /// The facts of one pair, from each of its distinct sentences with the bytes of their logits.
+    fn facts_of_bag(&self, bag: &[(Sighting, &[u8])]) -> Vec<ExtractedFact> {
+        let (Extractor { scorer, header, .. }, labels) = (self.extractor, self.extractor.labels().len());
+        let logits = || -> Vec<f32> {
+            let values = bag.iter().flat_map(|(_, bytes)| bytes.as_chunks().0);
+            values.map(|&bytes| f32::from_ne_bytes(bytes)).collect()
+        };
+        let mut scores = vec![0.0; labels];
+        scorer.pool(&mut logits(), &mut scores);
+        let fact = |(label, score): (usize, f32)| {
+            let mut own = logits();
+            host::probabilities(scorer.link, &mut own, labels);
+            let mut best: Vec<_> = bag.iter().zip(own[label..].iter().step_by(labels)).collect();
+            best.sort_by(|a, b| b.1.total_cmp(a.1));
+            let evidence = best.iter().take(self.provenance.evidence);
+            let evidence = evidence.map(|((sighting, _), own)| sighting.citation(header.calibration.apply(**own)));
+            ExtractedFact { evidence: evidence.collect(), ..self.fact(&best[0].0.0, label, score) }
+        };
+        self.listed(&scores).map(fact).collect()
+    }
+
+    /// The facts, the best first, without their significant words.
+    pub fn finish(&self) -> Result<(Vec<ExtractedFact>, Counts)> {
+        self.check()?;
+        let (mut facts, spool, counts) = {
+            let kept = &mut *lock(&self.kept);
+            (std::mem::take(&mut kept.facts), std::mem::replace(&mut kept.spool, Spool::new()), kept.counts)
+        };
+        let mut pool_bags = |records: Vec<&[u8]>| {
+            let mut sightings: Vec<_> = records.into_par_iter().map(Sighting::read).collect();
+            sightings.par_sort_unstable_by(|a, b| a.0.cmp(&b.0));
+            sightings.dedup_by_key(|(sighting, _)| (sighting.pair, sighting.fingerprint));
+            let bags = sightings.par_chunk_by(|a, b| a.0.pair == b.0.pair);
+            for fact in bags.flat_map_iter(|bag| self.facts_of_bag(bag)).collect::<Vec<_>>() {
+                facts.add(fact);
+            }
+        };
+        spool.drain(SPOOL_BUDGET, &mut pool_bags).map_err(spool_error)?;
+        Ok((facts.ranked(), counts))
+    }
+}

@@ -1,0 +1,53 @@
+//! Facts as a file.
+
+use std::io::{self, Write};
+use std::path::Path;
+
+use re_data::files::write_atomically;
+use re_data::tables::{Table, TableFormat};
+use re_data::{Error, Result};
+
+use super::{Citation, ExtractedFact};
+use crate::facts::as_written;
+
+/// One row for each fact, with its best sentence in columns and the others as JSON in `more_evidence`.
+pub fn table(facts: &[ExtractedFact]) -> Table {
+    let text = |cell: fn(&ExtractedFact) -> &String| facts.iter().map(cell);
+    let best = || facts.iter().map(|fact| &fact.evidence[0]);
+    let mut table = Table::default()
+        .text("head", text(|fact| &fact.head))
+        .text("relation", text(|fact| &fact.relation))
+        .text("tail", text(|fact| &fact.tail))
+        .float("score", facts.iter().map(|fact| as_written(fact.score)));
+    if facts.iter().any(|fact| fact.known.is_some()) {
+        table = table.bool("known", facts.iter().map(|fact| fact.known == Some(true)));
+    }
+    table = table
+        .text("head_id", text(|fact| &fact.head_id))
+        .text("tail_id", text(|fact| &fact.tail_id))
+        .text("sentence", best().map(|citation| &citation.sentence))
+        .text("document", best().map(|citation| &citation.document));
+    let offsets = ["sentence_start", "sentence_end", "head_start", "head_end", "tail_start", "tail_end"];
+    for (at, name) in offsets.into_iter().enumerate() {
+        table = table.integer(name, best().map(|best| [best.span, best.head, best.tail].as_flattened()[at] as i64));
+    }
+    let words = |best: &Citation| Vec::from_iter(best.significant_words.iter().map(|word| &*word.word)).join(" ");
+    let more = |fact: &ExtractedFact| serde_json::to_string(&fact.evidence[1..]).expect("evidence is JSON");
+    table.text("significant_words", best().map(words)).text("more_evidence", facts.iter().map(more))
+}
+
+/// Writes a file atomically, in the format that its extension names. Replaces a file that is there.
+///
+/// JSON Lines has the facts whole, as [`merge`](super::merge) reads them. The other formats have their [`table`].
+pub fn save(facts: &[ExtractedFact], path: &Path) -> Result<()> {
+    let write_line = |out: &mut dyn Write, fact| -> io::Result<()> {
+        out.write_all(&serde_json::to_vec(fact)?)?;
+        out.write_all(b"\n")
+    };
+    match TableFormat::from_path(path)? {
+        TableFormat::JsonLines => write_atomically(path, |out| {
+            facts.iter().try_for_each(|fact| write_line(out, fact)).map_err(Error::io(path))
+        }),
+        _ => table(facts).save(path),
+    }
+}

@@ -1,0 +1,48 @@
+//! The significant words of the sentences that are cited in the end.
+
+use rayon::prelude::*;
+use re_data::Mention;
+
+use super::{Citation, ExtractedFact};
+use crate::{Extractor, Result};
+
+const CITATIONS_AT_ONCE: usize = 2048;
+
+fn mention(citation: &Citation) -> re_data::Result<Mention> {
+    let text = &citation.sentence;
+    let byte = |character: usize| text.char_indices().nth(character - citation.span[0]).map_or(text.len(), |at| at.0);
+    let [head, tail] = [citation.head, citation.tail].map(|[start, end]| byte(start)..byte(end));
+    Mention::new(text, head, tail)
+}
+
+fn add_to(extractor: &Extractor, citations: &mut [&mut Citation], most: usize) -> Result<()> {
+    let mentions = citations.iter().map(|citation| mention(citation)).collect::<Result<Vec<_>, _>>()?;
+    let dataset = extractor.dataset(mentions.iter().cloned())?;
+    let sentences = extractor.reader.encode(&dataset)?;
+    let weights = extractor.scorer.significance(&sentences, &Vec::from_iter(0..dataset.sentences.len() as u32));
+    for ((citation, mention), row) in citations.iter_mut().zip(&mentions).zip(&dataset.rows) {
+        let sentence = row.sentence as usize;
+        let sources = sentences.sources.as_ref().map(|sources| &sources[sentence]);
+        citation.significant_words = extractor.significant_words(mention, &weights[sentence], sources, most);
+        citation.significant_words.iter_mut().flat_map(|word| &mut word.span).for_each(|at| *at += citation.span[0]);
+    }
+    Ok(())
+}
+
+/// Whether the encoder says how much each word counted, which one sentence shows.
+fn weighs_words(extractor: &Extractor, citation: &Citation) -> Result<bool> {
+    let sentences = extractor.reader.encode(&extractor.dataset([mention(citation)?])?)?;
+    Ok(!extractor.scorer.significance(&sentences, &[0])[0].is_empty())
+}
+
+pub(super) fn add_significant_words(extractor: &Extractor, facts: &mut [ExtractedFact], most: usize) -> Result<()> {
+    let mut citations: Vec<&mut Citation> = facts.iter_mut().flat_map(|fact| &mut fact.evidence).collect();
+    if most == 0 || citations.is_empty() || !weighs_words(extractor, citations[0])? {
+        return Ok(());
+    }
+    let add = |citations: &mut [&mut Citation]| add_to(extractor, citations, most);
+    match extractor.runtime().is_cpu() {
+        true => citations.par_chunks_mut(CITATIONS_AT_ONCE).try_for_each(add),
+        false => citations.chunks_mut(CITATIONS_AT_ONCE).try_for_each(add),
+    }
+}
