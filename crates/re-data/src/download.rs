@@ -70,12 +70,6 @@ impl FromStr for Resource {
     }
 }
 
-/// This program's folder in the user's cache.
-pub fn cache_folder() -> Result<PathBuf> {
-    let cache = dirs::cache_dir().ok_or_else(|| Error::Value("this user has no cache folder; name a folder".into()))?;
-    Ok(cache.join("burn-re"))
-}
-
 /// Fetches the files of `resource` that its folder under `cache` lacks, and gives that folder, which
 /// [`Corpus::find`](crate::Corpus::find) or [`WordVectors::read`](crate::WordVectors::read) takes.
 ///

@@ -11,7 +11,7 @@ pub type Result<T, E = Error> = std::result::Result<T, E>;
 #[non_exhaustive]
 pub enum Error {
     /// The operating system refused to read or write.
-    #[error("{}: {source}", path.display())]
+    #[error("{}: {source}{}", path.display(), remedy(source))]
     Io {
         /// The file or folder.
         path: PathBuf,
@@ -39,6 +39,15 @@ pub enum Error {
     /// A value passed by the caller is wrong. Holds the cause, then the remedy.
     #[error("{0}")]
     Value(String),
+}
+
+fn remedy(refusal: &io::Error) -> &'static str {
+    use io::ErrorKind::{FileTooLarge, PermissionDenied, QuotaExceeded, ReadOnlyFilesystem, StorageFull};
+    match refusal.kind() {
+        StorageFull | QuotaExceeded | FileTooLarge => "; make room, or write to another disk",
+        PermissionDenied | ReadOnlyFilesystem => "; change its permissions, or choose another place",
+        _ => "",
+    }
 }
 
 impl Error {

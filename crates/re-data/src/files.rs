@@ -2,7 +2,7 @@
 
 use std::fs::File;
 use std::io::{self, BufRead, BufReader, BufWriter, Read, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use encoding_rs_io::DecodeReaderBytesBuilder;
 use flate2::bufread::MultiGzDecoder;
@@ -59,16 +59,33 @@ pub fn check_destination(
     Err(Error::file(path, problem))
 }
 
+/// This program's folder in the user's cache.
+pub fn cache_folder() -> Result<PathBuf> {
+    let cache = dirs::cache_dir().ok_or_else(|| Error::Value("this user has no cache folder; name a folder".into()))?;
+    Ok(cache.join("burn-re"))
+}
+
 /// Writes beside `path` and then renames, so that `path` is never seen half-written.
+///
+/// A file that is replaced keeps its permissions, and a link to one stays a link.
 pub fn write_atomically<T>(path: &Path, write: impl FnOnce(&mut (dyn Write + Send)) -> Result<T>) -> Result<T> {
+    let earlier = path.metadata().ok();
+    if earlier.as_ref().is_some_and(|earlier| !earlier.is_file()) {
+        return Err(Error::file(path, "this is a folder, a device or a pipe; name a file"));
+    }
+    let target = path.canonicalize().unwrap_or_else(|_| path.into());
     let draft = tempfile::Builder::new()
         .prefix(DRAFT_PREFIX)
-        .make_in(folder_of(path), |draft| File::create_new(draft))
+        .make_in(folder_of(&target), |draft| File::create_new(draft))
         .map_err(Error::io(path))?;
+    if let Some(earlier) = earlier {
+        // Some file systems have no permissions to set.
+        let _ = draft.as_file().set_permissions(earlier.permissions());
+    }
     let mut out = BufWriter::with_capacity(BUFFER_BYTES, draft.as_file());
     let written = write(&mut out)?;
     out.flush().and_then(|()| draft.as_file().sync_all()).map_err(Error::io(path))?;
     drop(out);
-    draft.persist(path).map_err(|refusal| Error::io(path)(refusal.error))?;
+    draft.persist(&target).map_err(|refusal| Error::io(path)(refusal.error))?;
     Ok(written)
 }

@@ -1,4 +1,21 @@
 //! Files → mentions → bags → batches. Nothing here depends on Burn.
+//!
+//! [`Dataset::read`] takes a corpus file in any format, and [`labelling`] makes one from a knowledge base and raw text.
+//!
+//! ```
+//! use re_data::{Dataset, Mention, ReadOptions, Tokenizer};
+//!
+//! let mut mention = Mention::new("Ana Tor lives in Kesh.", 0..7, 17..21)?;
+//! mention.relations.push("lives_in".into());
+//! let dataset = Dataset::from_mentions([mention], &Tokenizer::default(), &ReadOptions::default())?;
+//!
+//! let words: Vec<&str> = dataset.sentences[0].iter().map(|&word| dataset.lexicon.word(word)).collect();
+//! assert_eq!(words, ["ana", "tor", "lives", "in", "kesh", "."]);
+//! assert_eq!(dataset.spans[0].map(|span| span.range()), [0..2, 4..5]);
+//! # Ok::<(), re_data::Error>(())
+//! ```
+//!
+//! The feature `parquet` adds that format, and `download` the fetching of public corpora. Both compile some C.
 
 mod bags;
 pub mod check;

@@ -3,9 +3,10 @@
 use std::path::{Path, PathBuf};
 
 use hf_hub::Cache;
-use hf_hub::api::sync::{ApiBuilder, ApiError};
 
 use crate::architecture::Architecture;
+#[cfg(feature = "download")]
+use crate::hub::download;
 use crate::{Error, Progress, Result};
 
 const CONFIG: &str = "config.json";
@@ -70,31 +71,13 @@ fn on_hub(model: &str, file: &str, progress: Progress) -> Result<PathBuf> {
         if let Some(cached) = Cache::from_env().model(model.into()).get(file) {
             return Ok(cached);
         }
-        let bytes = Bytes { done: 0, total: 0, progress };
-        let hub = ApiBuilder::from_env().with_retries(2).build();
-        match hub.and_then(|hub| hub.model(model.into()).download_with_progress(file, bytes)) {
-            // Another process is downloading the same file, and hf-hub has waited five seconds for it.
-            Err(ApiError::LockAcquisition(_)) => {}
-            found => return found.map_err(|cause| failed(format!("{file}: {cause}"))),
+        if let Some(downloaded) = download(model, file, progress).map_err(failed)? {
+            return Ok(downloaded);
         }
     }
 }
 
-struct Bytes<'a> {
-    done: usize,
-    total: usize,
-    progress: Progress<'a>,
-}
-
-impl hf_hub::api::Progress for Bytes<'_> {
-    fn init(&mut self, size: usize, _: &str) {
-        (self.done, self.total) = (0, size);
-    }
-
-    fn update(&mut self, size: usize) {
-        self.done += size;
-        (self.progress)(self.done, self.total);
-    }
-
-    fn finish(&mut self) {}
+#[cfg(not(feature = "download"))]
+fn download(_: &str, _: &str, _: Progress) -> Result<Option<PathBuf>, String> {
+    Err("it is not in the cache, and this build cannot download, as burn-re's feature `download` is off".into())
 }

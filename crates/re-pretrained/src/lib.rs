@@ -1,12 +1,14 @@
 //! Pretrained BERT-family models: fetching them, loading them into Burn, and distilling word vectors from them.
 //!
 //! A model is named as on the Hugging Face Hub, or is a folder with `config.json`, `tokenizer.json` and
-//! `model.safetensors`.
+//! `model.safetensors`. A named model that is not in the cache needs the feature `download`.
 //!
-//! ```no_run
+//! ```
+//! // A tiny model that comes with the source. `re_pretrained::DEFAULT_MODEL` names a real one.
+//! let model = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/models/bert");
 //! let words = ["born", "new_york"].into_iter().collect();
-//! let vectors = re_pretrained::distil(re_pretrained::DEFAULT_MODEL, &words, 50, &|_, _| {})?;
-//! assert_eq!(vectors.get("new_york").map(<[f32]>::len), Some(50));
+//! let vectors = re_pretrained::distil_with_cache(model, &words, 4, None, &|_, _| {})?;
+//! assert_eq!(vectors.get("new_york").map(<[f32]>::len), Some(4));
 //! # Ok::<(), re_pretrained::Error>(())
 //! ```
 
@@ -14,6 +16,8 @@ mod architecture;
 mod distil;
 mod error;
 mod fetch;
+#[cfg(feature = "download")]
+mod hub;
 mod pieces;
 mod sentences;
 mod weights;

@@ -2,7 +2,8 @@
 
 use clap::Args;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use re_data::download::{OPENNRE_ADDRESS, Resource, cache_folder, download};
+use re_data::download::{OPENNRE_ADDRESS, Resource, download};
+use re_data::files::cache_folder;
 
 use crate::failure::Result;
 use crate::output::print;

@@ -173,6 +173,7 @@ impl FileReport {
             warnings: Vec::new(),
         };
         report.warnings = report.doubts();
+        report.warnings.extend(data.counts.doubt());
         Ok((report, data))
     }
 

@@ -115,7 +115,7 @@ pub fn convert(input: impl AsRef<Path>, output: impl AsRef<Path>, options: &Conv
     let format =
         options.format.or_else(|| name_parts(output).1.parse().ok()).ok_or_else(|| Error::file(output, unnamed))?;
     if options.existing == Existing::Keep && output.symlink_metadata().is_ok() {
-        return Err(Error::file(output, "the file exists; choose another name, or replace it with --force"));
+        return Err(Error::file(output, "the file exists; choose another name, or replace it with --overwrite"));
     }
     files::write_atomically(output, |out| {
         if !output.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("gz")) {

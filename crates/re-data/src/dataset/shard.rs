@@ -70,7 +70,7 @@ impl<'a> Shard<'a> {
         self.labels.push(mention.relations.iter().map(|label| self.relations.intern(&canonical(label, na))));
         let entities = [&mention.head, &mention.tail].map(|entity| self.entity(entity));
         self.records.push(Record { line, entities, spans: layout.entities });
-        self.counts.records += 1;
+        self.counts.admit(line, &mention);
         self.counts.cut += u64::from(layout.cut);
         if self.options.keep_text {
             self.mentions.push(mention);

@@ -8,7 +8,7 @@ use serde_json::Value;
 use serde_json::value::RawValue;
 
 use super::json_array::Nesting;
-use super::names::{ROLES, character_span, place_by_name, quoted};
+use super::names::{ROLES, place_by_name, placed_span, quoted};
 use super::{filled, python, tagged, whole_number};
 use crate::{Entity, Mention, limits};
 
@@ -151,26 +151,15 @@ impl Text {
         Self { tokens: Some(tokens.iter().map(add).collect()), text }
     }
 
-    fn span(
-        &self,
-        [Offset(start), Offset(end)]: [Offset; 2],
-        name: Option<&str>,
-        role: &str,
-    ) -> Result<Range<usize>, String> {
-        match &self.tokens {
-            Some(tokens) => match tokens.get(start..end) {
-                Some(own @ [first, ..]) => Ok(first.start..own[own.len() - 1].end),
-                _ => Err(format!(
-                    "the {role} is placed at tokens {start}..{end} of {}; count from 0 and end one past the last",
-                    tokens.len()
-                )),
-            },
-            None => character_span(&self.text, [start, end], name, role),
-        }
+    fn span(&self, pos: [Offset; 2], name: Option<&str>, role: &str) -> Result<Range<usize>, String> {
+        placed_span(&self.text, self.tokens.as_deref(), pos.map(|Offset(at)| at), name, role)
     }
 }
 
 pub(super) fn parse(record: &str) -> Result<Mention, String> {
+    if !record.contains('{') {
+        return Err(format!("{} is not a JSON object; remove it if it is a title or a comment", quoted(record)));
+    }
     // A line cut out of an array keeps its comma.
     let record = python::as_json(record.trim_end().trim_end_matches(','));
     if memchr::memchr2_iter(b'[', b'{', record.as_bytes()).nth(limits::NESTING).is_some() {

@@ -51,7 +51,7 @@ pub(crate) fn parse(line: &str) -> Parsed {
 
 fn wrong_width(columns: usize) -> String {
     let remedy = "give head id, tail id, head, tail, relation and sentence";
-    let title = if columns == 1 { ", or remove the line if it is a title" } else { "" };
+    let title = if columns < 5 { ", or remove the line if it is a title" } else { "" };
     format!("expected 6 columns and found {columns}; {remedy}{title}")
 }
 

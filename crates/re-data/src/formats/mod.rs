@@ -6,7 +6,7 @@ mod json_array;
 pub(crate) mod lin;
 pub(crate) mod names;
 pub(crate) mod opennre;
-mod python;
+pub(crate) mod python;
 mod reader;
 mod source;
 pub(crate) mod table;

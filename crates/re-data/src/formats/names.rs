@@ -24,10 +24,12 @@ fn overlap(a: &Range<usize>, b: &Range<usize>) -> bool {
     a.start < b.end && b.start < a.end
 }
 
-/// The characters that matter in a name, each with its place: no spaces, no `_`, no letter case, accents apart.
+/// The characters that matter in a name, each with its place: no spaces, no `_`, no letter case, accents apart, and
+/// apostrophes straight.
 fn essentials(text: &str) -> impl Iterator<Item = (usize, char)> {
     let kept = text.char_indices().filter(|&(_, c)| c != '_' && !c.is_whitespace());
-    kept.flat_map(|(at, c)| c.to_lowercase().nfd().map(move |lower| (at, lower)))
+    let straight = kept.map(|(at, c)| (at, if matches!(c, '‘' | '’') { '\'' } else { c }));
+    straight.flat_map(|(at, c)| c.to_lowercase().nfd().map(move |lower| (at, lower)))
 }
 
 /// The text with each accent composed with its letter, as most systems store it and some do not.
@@ -120,32 +122,65 @@ pub(crate) fn quoted(text: &str) -> String {
     }
 }
 
-/// The bytes of the characters `start..end`. A name need not be spelled as in the text, but offsets that cut a word
-/// in two while the name stands elsewhere were counted in some other way.
-pub(super) fn character_span(
+/// Whether a name and the text at its place have the same letters and digits.
+fn agrees(name: &str, found: &str) -> bool {
+    let letters = |text| essentials(text).map(|(_, c)| c).filter(|c| c.is_alphanumeric());
+    name == found || letters(name).eq(letters(found))
+}
+
+fn cuts_word(text: &str, span: &Range<usize>) -> bool {
+    splits_word(text, span.start) || splits_word(text, span.end)
+}
+
+/// Whether an entity's place cuts a word in two, or holds something other than its name. An alias does, so the row
+/// is read; but so do offsets that were counted in another way, so the user is told.
+pub(crate) fn is_doubtful(text: &str, entity: &Entity) -> bool {
+    cuts_word(text, &entity.span) || !agrees(&entity.name, &text[entity.span.clone()])
+}
+
+/// Whether the sentence has the name, and the place misses it.
+fn misses(text: &str, span: &Range<usize>, name: &str) -> bool {
+    let found = &text[span.clone()];
+    match agrees(name, found) {
+        true => false,
+        false if cuts_word(text, span) => !occurrences(text, name).is_empty(),
+        false => {
+            occurrences(found, name).is_empty()
+                && occurrences(text, name).iter().any(|(cost, _)| *cost < IN_LONGER_WORD)
+        }
+    }
+}
+
+/// The bytes that the offsets `start..end` stand for. They count the given tokens, or else characters.
+pub(super) fn placed_span(
     text: &str,
+    tokens: Option<&[Range<usize>]>,
     [start, end]: [usize; 2],
     name: Option<&str>,
     role: &str,
 ) -> Result<Range<usize>, String> {
-    const REMEDY: &str = "count characters from 0 and end one past the last";
+    let unit = if tokens.is_some() { "tokens" } else { "characters" };
+    let remedy = || format!("count {unit} from 0 and end one past the last");
     let ascii = text.is_ascii();
     let byte = |character: usize| match ascii {
         true => Some(character).filter(|&at| at <= text.len()),
         false => text.char_indices().map(|(at, _)| at).chain([text.len()]).nth(character),
     };
-    let (Some(from), Some(to), true) = (byte(start), byte(end), start < end) else {
-        return Err(format!("the {role} is placed at characters {start}..{end} of {}; {REMEDY}", text.chars().count()));
+    let span = (start < end).then(|| match tokens {
+        Some(tokens) => Some(tokens.get(start)?.start..tokens.get(end - 1)?.end),
+        None => Some(byte(start)?..byte(end)?),
+    });
+    let Some(span) = span.flatten() else {
+        let count = tokens.map_or_else(|| text.chars().count(), <[_]>::len);
+        return Err(format!("the {role} is placed at {unit} {start}..{end} of {count}; {}", remedy()));
     };
-    if let Some(name) = name
-        && !same_name(name, &text[from..to])
-        && (splits_word(text, from) || splits_word(text, to))
-        && !occurrences(text, name).is_empty()
-    {
-        let found = quoted(&text[from..to]);
-        return Err(format!("characters {start}..{end} are {found}, not the {role} {}; {REMEDY}", quoted(name)));
+    match name.filter(|name| misses(text, &span, name)) {
+        Some(name) => {
+            let [found, name] = [&text[span], name].map(quoted);
+            Err(format!("{unit} {start}..{end} are {found}, not the {role} {name}; {}", remedy()))
+        }
+        None => Ok(span),
     }
-    Ok(from..to)
 }
 
 /// Finds those of the entities whose span is empty.

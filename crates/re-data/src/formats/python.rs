@@ -1,10 +1,10 @@
-//! Python's dictionary literals, which OpenNRE accepts in place of JSON.
+//! Python's dictionary literals, which OpenNRE accepts in place of JSON, and NumPy writes as a header.
 
 use std::borrow::Cow;
 use std::str::Chars;
 
 /// The record as JSON. What is wrong in a literal stays wrong, for the JSON parser to report.
-pub(super) fn as_json(record: &str) -> Cow<'_, str> {
+pub(crate) fn as_json(record: &str) -> Cow<'_, str> {
     let first_key = record.trim_start().strip_prefix('{').map(|rest| rest.trim_start().trim_start_matches('u'));
     if !first_key.is_some_and(|key| key.starts_with('\'')) {
         return record.into();

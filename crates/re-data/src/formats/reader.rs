@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 
 use serde::Serialize;
 
+use super::names::is_doubtful;
 use super::{Format, Source, check_mention};
 use crate::{Error, Mention, Result};
 
@@ -80,6 +81,10 @@ pub struct ReadCounts {
     pub records: u64,
     /// Those of them whose sentence was cut.
     pub cut: u64,
+    /// Those of them in which an entity's place cuts a word or holds something other than its name.
+    pub doubtful: u64,
+    /// The line of the first of those.
+    pub first_doubtful: Option<u64>,
     /// Records left out.
     pub invalid: u64,
     /// The first of those, up to [`Self::ERRORS_KEPT`].
@@ -90,7 +95,7 @@ impl ReadCounts {
     /// How many bad rows are described.
     pub const ERRORS_KEPT: usize = 20;
 
-    /// What a user should be told about the reading of this file: the rows that were left out or cut.
+    /// What a user should be told about the reading of this file: the rows that were left out, cut or in doubt.
     pub fn warnings(&self, path: &Path) -> Vec<String> {
         let (path, mut warnings) = (path.display(), Vec::new());
         if let Some(first) = self.first_errors.first() {
@@ -99,7 +104,24 @@ impl ReadCounts {
         if self.cut > 0 {
             warnings.push(format!("{path}: {} long rows were cut to the words around their entities", self.cut));
         }
+        warnings.extend(self.doubt().map(|doubt| format!("{path}: {doubt}")));
         warnings
+    }
+
+    pub(crate) fn doubt(&self) -> Option<String> {
+        Some(format!(
+            "in {} rows an entity's place cuts a word or is not its name (the first is line {}); unless that is meant, \
+             correct the offsets",
+            self.doubtful, self.first_doubtful?
+        ))
+    }
+
+    pub(crate) fn admit(&mut self, line: u64, mention: &Mention) {
+        self.records += 1;
+        if [&mention.head, &mention.tail].into_iter().any(|entity| is_doubtful(&mention.text, entity)) {
+            self.doubtful += 1;
+            self.first_doubtful.get_or_insert(line);
+        }
     }
 
     pub(crate) fn reject(&mut self, line: u64, problem: String) {
@@ -112,6 +134,8 @@ impl ReadCounts {
     pub(crate) fn add(&mut self, later: Self) {
         self.records += later.records;
         self.cut += later.cut;
+        self.doubtful += later.doubtful;
+        self.first_doubtful = self.first_doubtful.or(later.first_doubtful);
         self.invalid += later.invalid;
         self.first_errors.extend(later.first_errors);
         self.first_errors.truncate(Self::ERRORS_KEPT);
@@ -171,7 +195,7 @@ impl MentionReader {
             };
             match (parsed.and_then(|mention| self.options.accept(mention)), self.options.invalid) {
                 (Ok(mention), _) => {
-                    self.counts.records += 1;
+                    self.counts.admit(line, &mention);
                     return Ok(Some((line, mention)));
                 }
                 (Err(problem), InvalidRows::Stop) => return Err(BadRow { line, problem }.stop(&self.path)),

@@ -3,7 +3,7 @@
 use std::io::{BufRead, BufReader, Cursor, Read};
 use std::path::Path;
 
-use super::names::{ROLES, character_span, place_by_name, quoted};
+use super::names::{ROLES, place_by_name, placed_span, quoted};
 use super::opennre::characters;
 use super::source::{Parsed, Record};
 use super::{Format, filled, lin, tagged, whole_number};
@@ -82,7 +82,7 @@ fn parse(row: &Row) -> Parsed {
             let start: usize = number(start, "start")?;
             let by_name = start.saturating_add(name.map_or(0, |name| name.chars().count()));
             let end = row.optional(END + side).map_or(Ok(by_name), |end| number(end, "end"))?;
-            entity.span = character_span(&mention.text, [start, end], name, ROLES[side])?;
+            entity.span = placed_span(&mention.text, None, [start, end], name, ROLES[side])?;
         }
         entity.name = name.unwrap_or(mention.text[entity.span.clone()].trim()).into();
         (entity.id, entity.kind) = (filled(row.get(ID + side)), filled(row.get(KIND + side)));

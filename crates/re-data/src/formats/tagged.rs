@@ -105,7 +105,8 @@ fn take_line(records: &mut VecDeque<(u64, Parsed)>, number: u64, line: &[u8]) {
             mention.relations.extend(filled(&text))
         }
         _ => {
-            let problem = format!("{} is neither a tagged sentence nor its label; remove the line", quoted(&text));
+            let problem =
+                format!("{} is neither a tagged sentence nor its label; remove it if it is a title", quoted(&text));
             records.push_back((number, utf8(line).and(Err(problem))));
         }
     }

@@ -4,10 +4,11 @@ use std::collections::BTreeMap;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
-use npyz::{NpyFile, Order};
+use serde::Deserialize;
 
 use super::{Claim, WordVectors, check_finite};
 use crate::formats::names::quoted;
+use crate::formats::python;
 use crate::lines::read_side_file;
 use crate::{Error, Result};
 
@@ -37,53 +38,61 @@ fn word_list_of(matrix: &Path) -> Result<PathBuf> {
     found.ok_or_else(|| Error::file(matrix, format!("the matrix has no word list; put {own} beside it")))
 }
 
-/// The header parser allocates, recurses and multiplies as the header says, so it gets only headers of a plain matrix.
-fn has_plain_header(start: &[u8]) -> bool {
-    let (length, rest) = match start.get(MAGIC.len()..).unwrap_or_default() {
-        [1, _, low, high, rest @ ..] | [2 | 3, _, low, high, 0, 0, rest @ ..] => {
-            (u16::from_le_bytes([*low, *high]), rest)
-        }
-        _ => return false,
-    };
-    rest.get(..length.into()).is_some_and(|header| {
-        header.iter().filter(|byte| b"([{,".contains(byte)).count() <= 7
-            && header.split(|byte| !byte.is_ascii_digit()).all(|number| number.len() <= 9)
-    })
+/// The Python dictionary that follows the magic bytes, the version and its own length.
+#[derive(Deserialize)]
+struct Header {
+    descr: String,
+    fortran_order: bool,
+    shape: Vec<usize>,
 }
 
-fn values(file: NpyFile<impl Read>) -> io::Result<Vec<f32>> {
-    let mut values = Vec::new();
-    let mut push = |value| values.push(value);
-    match file.try_data::<f32>() {
-        Ok(mut singles) => singles.try_for_each(|value| value.map(&mut push))?,
-        Err(file) => {
-            file.data::<f64>().map_err(io::Error::other)?.try_for_each(|value| value.map(|value| push(value as f32)))?
-        }
+impl Header {
+    /// Also gives the bytes that follow it.
+    fn parse(start: &[u8]) -> Option<(Self, &[u8])> {
+        let ([1, _, low, high, rest @ ..] | [2 | 3, _, low, high, 0, 0, rest @ ..]) = start.get(MAGIC.len()..)? else {
+            return None;
+        };
+        let (header, values) = rest.split_at_checked(u16::from_le_bytes([*low, *high]).into())?;
+        // Python 2 wrote `L` after a long number.
+        let header = str::from_utf8(header).ok()?.replace('L', "");
+        Some((serde_json::from_str(&python::as_json(&header)).ok()?, values))
     }
-    Ok(values)
+}
+
+/// Memory grows with the values that are there, whatever `count` says.
+fn values<const BYTES: usize>(
+    mut source: impl Read,
+    count: usize,
+    decode: fn([u8; BYTES]) -> f32,
+) -> io::Result<Vec<f32>> {
+    let mut bytes = [0; BYTES];
+    (0..count).map(|_| source.read_exact(&mut bytes).map(|()| decode(bytes))).collect()
 }
 
 pub(super) fn read(path: &Path, start: &[u8], rest: impl Read) -> Result<WordVectors> {
     let unreadable = |cause: &dyn std::fmt::Display| {
         Error::file(path, format!("{cause}; save a matrix of float32 or float64 with numpy.save, a row for each word"))
     };
-    if !has_plain_header(start) {
-        return Err(unreadable(&"the header is not that of a matrix within the limits"));
-    }
-    let file = NpyFile::new(start.chain(rest)).map_err(|cause| unreadable(&cause))?;
-    let &[rows, dimension] = file.shape() else {
-        return Err(unreadable(&format!("the array has the shape {:?}", file.shape())));
+    let (header, first_values) =
+        Header::parse(start).ok_or_else(|| unreadable(&"the header is not that of a matrix"))?;
+    let [words, dimension] = header.shape[..] else {
+        return Err(unreadable(&format!("the array has the shape {:?}", header.shape)));
     };
-    let Claim { words: rows, dimension } =
-        Claim { words: rows as usize, dimension: dimension as usize }.checked(path)?;
-    let [row_step, column_step] = if file.order() == Order::C { [dimension, 1] } else { [1, rows] };
+    let Claim { words: rows, dimension } = Claim { words, dimension }.checked(path)?;
+    let [row_step, column_step] = if header.fortran_order { [1, rows] } else { [dimension, 1] };
 
     let list = word_list_of(path)?;
     let ids: BTreeMap<String, usize> = serde_json::from_str(&read_side_file(&list)?)
         .map_err(|cause| Error::file(&list, format!(r#"{cause}; write the list as {{"the": 0, "of": 1}}"#)))?;
     let mut words: Vec<_> = ids.iter().map(|(word, &row)| (row, word)).collect();
     words.sort_unstable();
-    let matrix = values(file).map_err(|cause| match cause.kind() {
+    let (source, count) = (first_values.chain(rest), rows.saturating_mul(dimension));
+    let matrix = match header.descr.as_str() {
+        "<f4" => values(source, count, f32::from_le_bytes),
+        "<f8" => values(source, count, |bytes| f64::from_le_bytes(bytes) as f32),
+        other => return Err(unreadable(&format!("the values have the type {}", quoted(other)))),
+    };
+    let matrix = matrix.map_err(|cause| match cause.kind() {
         io::ErrorKind::UnexpectedEof => Error::file(path, "the matrix is cut short; get the whole file again"),
         _ => unreadable(&cause),
     })?;

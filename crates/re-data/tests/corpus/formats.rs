@@ -1,9 +1,9 @@
 use std::io::Write;
 
 use flate2::write::GzEncoder;
-use re_data::{Mention, limits};
+use re_data::{Mention, MentionReader, limits};
 
-use crate::{assert_fails, read};
+use crate::{Folder, assert_fails, optional_labels, read};
 
 const TEXT: &str = "Zoë Tor lives in Kesh .";
 const LIN: &str = "p1\tc1\tZoë Tor\tKesh\tlives_in\tZoë Tor lives in Kesh . ###END###\n";
@@ -79,6 +79,7 @@ fn names_are_found_where_they_most_likely_stand() {
         ("Kesh", "Ana", "Keshire , Anatole , Kesh , Ana", [20..24, 27..30]),
         ("Kesh", "Ana", "Keshire had Ana in Kesh, once", [19..23, 12..15]),
         ("Zoë", "Ana", "Ana met Zoe\u{308}", [8..13, 0..3]),
+        ("O'Bel", "Ana", "O’Bel met Ana", [0..7, 12..15]),
         ("Ana", "Ana", "Ana met Ana", [0..3, 8..11]),
         ("Kesh", "Kesh College", "Kesh College is in Kesh", [19..23, 0..12]),
         ("Kesh", "Kesh_College", "Keshire has Kesh_College", [12..16, 12..24]),
@@ -88,6 +89,20 @@ fn names_are_found_where_they_most_likely_stand() {
         let mention = read(format!("a\tb\t{head}\t{tail}\tr\t{text}")).unwrap().remove(0);
         assert_eq!([mention.head.span, mention.tail.span], expected, "{text}");
     }
+}
+
+#[test]
+fn a_place_that_is_not_the_name_is_read_and_counted() {
+    let heads = [
+        r#"{"name": "Ana Tor.", "pos": [0, 7]}"#,
+        r#"{"name": "The Poet", "pos": [0, 7]}"#,
+        r#"{"name": "Ana", "pos": [0, 7]}"#,
+        r#"{"pos": [0, 6]}"#,
+    ];
+    let rows = heads.map(|head| format!(r#"{{"text": "Ana Tor left Kesh", "h": {head}, "t": "Kesh"}}"#));
+    let mut reader = MentionReader::open(Folder::new().file("rows", rows.join("\n")), &optional_labels()).unwrap();
+    assert_eq!(reader.by_ref().flatten().count(), 4);
+    assert_eq!((reader.counts().doubtful, reader.counts().first_doubtful), (3, Some(2)));
 }
 
 #[test]
@@ -113,6 +128,13 @@ fn bad_rows_name_their_line_and_cause() {
         (format!("{good}\n{}", &good[..20]), ["line 2", "JSON is wrong"]),
         (json(r#"{"pos": [9, 99]}"#), ["line 1", "characters 9..99 of 21"]),
         (json(r#"{"name": "Tor", "pos": [5, 8]}"#), ["line 1", "not the head \"Tor\""]),
+        (json(r#"{"name": "Tor", "pos": [8, 13]}"#), ["line 1", "\"lives\", not the head"]),
+        (
+            r#"{"token": ["a", "b", "c"], "h": {"name": "a b", "pos": [0, 1]}, "t": "c"}"#.into(),
+            ["line 1", "tokens 0..1"],
+        ),
+        (format!("Our corpus\t2020\t\t\t\t\n{LIN}"), ["line 1", "title"]),
+        (format!("Our corpus\n{good}"), ["line 1", "title"]),
         (json(r#""Tor", "heads": [2, 1, 0, 3, 3]"#), ["line 1", "loop"]),
         (json(&format!("\"Tor\", \"x\": {}{}", "[".repeat(999), "]".repeat(999))), ["line 1", "levels deep"]),
         (format!("[{good},\n{}]", json("\"Vel\"")), ["line 2", "record 2"]),

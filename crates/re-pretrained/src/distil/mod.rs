@@ -27,7 +27,7 @@ const WORDS_OF_A_BATCH: usize = 192;
 
 /// [`distil_with_cache`], in this program's folder of the user's cache.
 pub fn distil(model: &str, words: &Lexicon, dimension: usize, progress: Progress) -> Result<WordVectors> {
-    let cache = re_data::download::cache_folder().ok().map(|folder| folder.join("distilled"));
+    let cache = re_data::files::cache_folder().ok().map(|folder| folder.join("distilled"));
     distil_with_cache(model, words, dimension, cache.as_deref(), progress)
 }
 
