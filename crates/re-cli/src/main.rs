@@ -3,6 +3,7 @@
 mod commands;
 mod failure;
 mod flags;
+mod interrupt;
 mod output;
 mod progress;
 mod text_flags;

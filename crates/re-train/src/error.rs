@@ -23,7 +23,9 @@ pub enum Error {
     #[error("{0}")]
     Backend(String),
     /// Training has blown up.
-    #[error("the loss stopped being a finite number in epoch {epoch}; train again with a lower --rate")]
+    #[error(
+        "the loss stopped being a finite number in epoch {epoch}; train again with a lower --rate, and --overwrite"
+    )]
     Diverged {
         /// The epoch, counted from 1.
         epoch: usize,

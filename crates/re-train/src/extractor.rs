@@ -8,9 +8,9 @@ use serde::{Deserialize, Serialize};
 
 use crate::reader::{Reader, StoredReader};
 use crate::scoring::Scorer;
-use crate::storage::{Archive, Kind, WORDS, Weights, damaged};
+use crate::storage::{Archive, Kind, WORDS, Weights, check_claims, damaged};
 use crate::trained_pairs::TrainedPairs;
-use crate::{Blueprint, Calibration, Error, Result, RunFolder, Runtime};
+use crate::{Architecture, Blueprint, BuiltIn, Calibration, Error, Result, RunFolder, Runtime};
 
 /// Everything in a model's file but its weights and vocabulary.
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -68,12 +68,16 @@ impl Extractor {
 
     /// As [`Self::load`], on any back end, whichever it was trained on.
     pub fn load_on(path: impl AsRef<Path>, runtime: &Runtime) -> Result<Self> {
-        let path = &if path.as_ref().is_dir() { path.as_ref().join(RunFolder::MODEL) } else { path.as_ref().into() };
+        let path = &RunFolder::model_at(path.as_ref())?;
         let Archive { header: StoredHeader { reader, model }, weights, blobs } = Archive::read(path, Kind::Model)?;
         if model.architecture != runtime.architecture {
             let problem =
                 format!("its architecture is `{}`; open it from the program that defines that", model.architecture);
             return Err(re_data::Error::file(path, problem).into());
+        }
+        model.tokenizer.check().map_err(|problem| damaged(path, problem))?;
+        if model.architecture == BuiltIn::NAME {
+            check_claims(&model.blueprint, &weights).map_err(|problem| damaged(path, problem))?;
         }
         let loaded = Reader::restore(reader, &blobs).and_then(|reader| Self::new(model, reader, weights, runtime));
         Ok(Self { trained_pairs: TrainedPairs::restore(&blobs), ..loaded.map_err(|problem| damaged(path, problem))? })

@@ -1,16 +1,15 @@
 //! `burn-re train`
 
 use std::path::PathBuf;
-use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
 
 use burn_re::train::{Report, RunFolder, Start};
 use burn_re::{Corpus, Trainer};
 use clap::Args;
 
-use crate::failure::{Failure, Result};
+use crate::failure::Result;
 use crate::flags::{InvalidFlag, RuntimeFlags, SettingsFlags};
-use crate::output::{note, print};
+use crate::interrupt::Interrupt;
+use crate::output::print;
 use crate::progress::{Renderer, notices};
 
 #[derive(Args)]
@@ -37,17 +36,6 @@ pub struct Train {
     runtime: RuntimeFlags,
 }
 
-/// The first Ctrl-C sets the flag, and a second does not wait.
-pub fn interrupt_flag() -> Result<Arc<AtomicBool>> {
-    let flag = Arc::new(AtomicBool::new(false));
-    let raised = flag.clone();
-    let handler = move || match raised.swap(true, Ordering::Relaxed) {
-        false => note("\nstopping after this step; press Ctrl-C again to stop at once"),
-        true => std::process::exit(1),
-    };
-    ctrlc::set_handler(handler).map_err(Failure::other).map(|()| flag)
-}
-
 impl Train {
     pub fn run(self) -> Result {
         let (settings, runtime, corpus) =
@@ -57,13 +45,15 @@ impl Train {
             (_, true) => Start::Overwrite,
             _ => Start::Fresh,
         };
+        let folder = RunFolder::open(&self.out, start)?;
+        let interrupt = Interrupt::watch(folder.tidier())?;
         let trainer = Trainer::new(settings)
             .runtime(runtime)
             .invalid_rows(self.invalid.rows())
-            .folder(RunFolder::open(&self.out, start)?)
+            .folder(folder)
             .renderer(Renderer::default())
-            .notices(notices())
-            .interrupt(interrupt_flag()?);
+            .notices(interrupt.listening(notices()))
+            .interrupt(interrupt.flag);
         let report = trainer.train(&corpus)?.report;
         print(self.json, &report, self.summary(&report))
     }

@@ -9,6 +9,9 @@ use tempfile::TempDir;
 /// Settings under which the sample trains in a moment, with no network.
 pub const QUICK: &str = "--vectors random --epochs 2";
 
+/// Trains a narrow model on [`Sandbox::with_small_corpus`], whatever the default recipe is.
+pub const SMALL: &str = "train small.jsonl --preset paper --vectors random --set word_dimension=8 --rate 0.01";
+
 pub struct Sandbox(TempDir);
 
 pub fn sample() -> PathBuf {
@@ -31,6 +34,21 @@ impl Sandbox {
 
     pub fn read(&self, name: &str) -> Vec<u8> {
         std::fs::read(self.path(name)).unwrap()
+    }
+
+    /// The names in a folder, in order.
+    pub fn list(&self, folder: &str) -> Vec<String> {
+        let entries = self.path(folder).read_dir().unwrap();
+        let mut names: Vec<_> = entries.map(|entry| entry.unwrap().file_name().into_string().unwrap()).collect();
+        names.sort();
+        names
+    }
+
+    /// With the sample's first training rows as `small.jsonl`.
+    pub fn with_small_corpus() -> Self {
+        let (sandbox, rows) = (Self::new(), std::fs::read_to_string(sample().join("corpus/train.jsonl")).unwrap());
+        sandbox.write("small.jsonl", rows.split_inclusive('\n').take(600).collect::<String>());
+        sandbox
     }
 
     /// The arguments are split at spaces, and `SAMPLE` at the start of one is the sample's folder.
@@ -65,10 +83,15 @@ impl Sandbox {
     }
 
     /// The command must end with this code, and say each of `words` on standard error.
+    #[track_caller]
     pub fn fails(&self, line: &str, code: i32, words: &[&str]) {
-        let output = self.run(line);
-        let said = String::from_utf8_lossy(&output.stderr);
-        assert_eq!(output.status.code(), Some(code), "{line}: {said}");
-        assert!(words.iter().all(|word| said.contains(word)), "{line}: expected {words:?} in: {said}");
+        assert_failed(&self.run(line), code, words);
     }
+}
+
+#[track_caller]
+pub fn assert_failed(output: &Output, code: i32, words: &[&str]) {
+    let said = String::from_utf8_lossy(&output.stderr);
+    assert_eq!(output.status.code(), Some(code), "expected {words:?}: {said}");
+    assert!(words.iter().all(|word| said.contains(word)), "expected {words:?} in: {said}");
 }

@@ -111,7 +111,7 @@ impl ReadCounts {
     pub(crate) fn doubt(&self) -> Option<String> {
         Some(format!(
             "in {} rows an entity's place cuts a word or is not its name (the first is line {}); unless that is meant, \
-             correct the offsets",
+             correct the names or the offsets",
             self.doubtful, self.first_doubtful?
         ))
     }

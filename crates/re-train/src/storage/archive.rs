@@ -4,12 +4,14 @@
 //! `F32` tensors are weights, and `U8` tensors are bytes too large for the header.
 
 use std::collections::{BTreeMap, HashMap};
+use std::fs::File;
+use std::io::Read;
 use std::path::Path;
 
 use re_data::files::write_atomically;
 use re_data::{Error, Result};
+use safetensors::Dtype;
 use safetensors::tensor::{Metadata, TensorInfo};
-use safetensors::{Dtype, SafeTensors};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
@@ -20,6 +22,9 @@ use super::{Array, Weights};
 /// The version of the model and checkpoint formats. Every release opens the files of every earlier version.
 pub const FORMAT_VERSION: u32 = 1;
 const KEY: &str = "burn-re";
+/// The limit that safetensors sets.
+const INDEX_BYTES: u64 = 100_000_000;
+const GIVE_A_MODEL: &str = "give a run's folder, or its model.safetensors";
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
@@ -52,9 +57,13 @@ pub fn damaged(path: &Path, problem: impl std::fmt::Display) -> Error {
     Error::file(path, format!("this is not a whole burn-re file ({problem}); copy it again, or train again"))
 }
 
-fn checksum<'a>(header: &'a RawValue, data: impl IntoIterator<Item = &'a [u8]>) -> String {
+fn hasher(header: &RawValue) -> Xxh3 {
     let mut hasher = Xxh3::new();
-    std::iter::once(header.get().as_bytes()).chain(data).for_each(|bytes| hasher.update(bytes));
+    hasher.update(header.get().as_bytes());
+    hasher
+}
+
+fn checksum(hasher: &Xxh3) -> String {
     format!("{:016x}", hasher.digest())
 }
 
@@ -77,12 +86,9 @@ impl<H: Serialize> Archive<H> {
             data.push(bytes);
         }
         let header = serde_json::value::to_raw_value(header).expect("a header is JSON");
-        let envelope = Envelope {
-            format_version: FORMAT_VERSION,
-            kind,
-            checksum: checksum(&header, data.iter().copied()),
-            header,
-        };
+        let mut hasher = hasher(&header);
+        data.iter().for_each(|bytes| hasher.update(bytes));
+        let envelope = Envelope { format_version: FORMAT_VERSION, kind, checksum: checksum(&hasher), header };
         let entry = HashMap::from([(KEY.to_owned(), serde_json::to_string(&envelope).expect("an envelope is JSON"))]);
         let mut index = serde_json::to_vec(&Metadata::new(Some(entry), infos).expect("the offsets follow the shapes"))
             .expect("an index is JSON");
@@ -98,43 +104,71 @@ impl<H: Serialize> Archive<H> {
     }
 }
 
+/// The index of a safetensors file, which is left at its first tensor. Nothing larger than the index is read.
+fn read_index(path: &Path, file: &mut File) -> Result<(Metadata, u64)> {
+    let (size, mut start) = (file.metadata().map_err(Error::io(path))?.len(), Vec::new());
+    file.take(9).read_to_end(&mut start).map_err(Error::io(path))?;
+    let length = match start.split_first_chunk() {
+        Some((length, b"{")) if u64::from_le_bytes(*length) <= INDEX_BYTES => u64::from_le_bytes(*length),
+        _ if start.is_empty() => return Err(damaged(path, "it is empty")),
+        _ => return Err(Error::file(path, format!("this is not a burn-re model; {GIVE_A_MODEL}"))),
+    };
+    let data_bytes = size.checked_sub(8 + length).ok_or_else(|| damaged(path, "it is cut short"))?;
+    let mut index = start.split_off(8);
+    file.take(length.saturating_sub(1)).read_to_end(&mut index).map_err(Error::io(path))?;
+    Ok((serde_json::from_slice(&index).map_err(|error| damaged(path, error))?, data_bytes))
+}
+
+fn read_envelope(path: &Path, index: &Metadata, kind: Kind) -> Result<Envelope> {
+    let entry = index.metadata().as_ref().and_then(|entries| entries.get(KEY));
+    let entry = entry.ok_or_else(|| {
+        Error::file(path, format!("this safetensors file was not written by burn-re; {GIVE_A_MODEL}"))
+    })?;
+    let Versioned { format_version } = serde_json::from_str(entry).map_err(|error| damaged(path, error))?;
+    if format_version > FORMAT_VERSION {
+        let problem = format!(
+            "its format version is {format_version}, and this burn-re reads up to {FORMAT_VERSION}; upgrade burn-re"
+        );
+        return Err(Error::file(path, problem));
+    }
+    let envelope: Envelope = serde_json::from_str(entry).map_err(|error| damaged(path, error))?;
+    match (envelope.kind, kind) {
+        (Kind::Checkpoint, Kind::Model) => Err(Error::file(path, format!("this is a checkpoint; {GIVE_A_MODEL}"))),
+        (Kind::Model, Kind::Checkpoint) => Err(damaged(path, "it is a model, not a checkpoint")),
+        _ => Ok(envelope),
+    }
+}
+
 impl<H: DeserializeOwned> Archive<H> {
+    /// Allocates only for tensors that the file really holds.
     pub fn read(path: &Path, kind: Kind) -> Result<Self> {
-        let file = std::fs::read(path).map_err(Error::io(path))?;
-        let (index_length, index) = SafeTensors::read_metadata(&file).map_err(|error| damaged(path, error))?;
-        let entry = index.metadata().as_ref().and_then(|entries| entries.get(KEY));
-        let entry = entry.ok_or_else(|| {
-            Error::file(path, "this safetensors file was not written by burn-re; give a run's model.safetensors")
-        })?;
-        let Versioned { format_version } = serde_json::from_str(entry).map_err(|error| damaged(path, error))?;
-        if format_version > FORMAT_VERSION {
-            let problem = format!(
-                "its format version is {format_version}, and this burn-re reads up to {FORMAT_VERSION}; upgrade burn-re"
-            );
-            return Err(Error::file(path, problem));
+        let mut file = File::open(path).map_err(Error::io(path))?;
+        let (index, data_bytes) = read_index(path, &mut file)?;
+        let envelope = read_envelope(path, &index, kind)?;
+        if index.data_len() as u64 != data_bytes {
+            return Err(damaged(path, format!("it has {data_bytes} bytes of tensors, not {}", index.data_len())));
         }
-        let envelope: Envelope = serde_json::from_str(entry).map_err(|error| damaged(path, error))?;
-        if envelope.kind != kind {
-            let problem = format!("this is a {:?}, not a {kind:?}; give the run's folder", envelope.kind);
-            return Err(Error::file(path, problem.to_lowercase()));
+        let (mut weights, mut blobs, mut hasher) = (Weights::new(), BTreeMap::new(), hasher(&envelope.header));
+        let mut fill =
+            |bytes: &mut [u8]| file.read_exact(bytes).map(|()| hasher.update(bytes)).map_err(Error::io(path));
+        let mut tensors: Vec<_> = index.tensors().into_iter().collect();
+        tensors.sort_by_key(|(_, info)| info.data_offsets);
+        for (name, info) in tensors {
+            let length = info.data_offsets.1 - info.data_offsets.0;
+            if info.dtype == Dtype::F32 {
+                let mut values = vec![0.0; length / size_of::<f32>()];
+                fill(bytemuck::cast_slice_mut(&mut values))?;
+                weights.insert(name, Array { shape: info.shape.clone(), values });
+            } else {
+                let mut bytes = vec![0; length];
+                fill(&mut bytes)?;
+                blobs.insert(name, bytes);
+            }
         }
-        let data = &file[size_of::<u64>() + index_length..];
-        if checksum(&envelope.header, [data]) != envelope.checksum {
+        if checksum(&hasher) != envelope.checksum {
             return Err(damaged(path, "its checksum is wrong"));
         }
         let header = serde_json::from_str(envelope.header.get()).map_err(|error| damaged(path, error))?;
-        let mut archive = Self { header, weights: Weights::new(), blobs: BTreeMap::new() };
-        for (name, info) in index.tensors() {
-            let bytes = &data[info.data_offsets.0..info.data_offsets.1];
-            match info.dtype {
-                Dtype::F32 => drop(
-                    archive
-                        .weights
-                        .insert(name, Array { shape: info.shape.clone(), values: bytemuck::pod_collect_to_vec(bytes) }),
-                ),
-                _ => drop(archive.blobs.insert(name, bytes.to_vec())),
-            }
-        }
-        Ok(archive)
+        Ok(Self { header, weights, blobs })
     }
 }

@@ -1,10 +1,12 @@
 //! What is kept on disk.
 
 mod archive;
+mod claims;
 mod run_folder;
 mod weights;
 
 pub use self::archive::FORMAT_VERSION;
 pub(crate) use self::archive::{Archive, Kind, damaged};
+pub(crate) use self::claims::check_claims;
 pub use self::run_folder::{RunFolder, Start};
 pub(crate) use self::weights::{Array, WORDS, Weights, named, ranked, replace};

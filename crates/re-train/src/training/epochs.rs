@@ -253,7 +253,7 @@ impl Epochs<'_> {
     fn checkpoint(&mut self, engine: &dyn Engine, weights: Weights) -> Result<()> {
         let Some(folder) = self.folder else { return Ok(()) };
         (self.state.weights, self.state.moments) = (weights, engine.moments());
-        let saved = self.state.save(&folder.file(RunFolder::CHECKPOINT));
+        let saved = folder.save_checkpoint(|path| self.state.save(path));
         (self.state.weights, self.state.moments) = Default::default();
         saved
     }

@@ -174,6 +174,7 @@ impl Trainer {
             interrupt: &self.interrupt,
             state,
         };
+        (self.notify)(Notice::Started);
         epochs.run()?;
         let extractor = self.finish(&mut epochs)?;
         let (State { header, changes, .. }, overlapping_pairs) = (epochs.state, data.overlap);
@@ -229,9 +230,9 @@ impl Trainer {
                 let mut state = State::load(&path)?;
                 // The inputs are compared by what they hold, wherever they lie.
                 let mut free = vec!["vectors", "pretrained", "types"];
-                // More epochs are the same run, unless their number shaped the earlier ones.
-                let longer = self.settings.epochs.is_some_and(|epochs| epochs > state.header.place.epochs);
-                if longer && self.settings.schedule == Schedule::Constant && phases(&self.settings).len() == 1 {
+                // Another end is the same run, unless the number of epochs shaped those that are done.
+                let ahead = self.settings.epochs.is_some_and(|epochs| epochs >= state.header.place.epochs_begun());
+                if ahead && self.settings.schedule == Schedule::Constant && phases(&self.settings).len() == 1 {
                     free.push("epochs");
                 }
                 identity.check(&state.header.identity, &free, &path)?;
@@ -282,11 +283,11 @@ impl Trainer {
     }
 
     fn write(&self, folder: &RunFolder, outcome: &Outcome) -> Result<()> {
+        // A finished run that was given more epochs has a report on its earlier model.
+        folder.remove(RunFolder::REPORT)?;
         outcome.extractor.save(folder.file(RunFolder::MODEL))?;
-        let changes = folder.file(RunFolder::LABEL_CHANGES);
-        // An overwritten run's changes must not pass for this one's.
-        if self.strategy.is_some() || changes.exists() {
-            LabelChange::table(&outcome.label_changes).save(&changes)?;
+        if self.strategy.is_some() {
+            LabelChange::table(&outcome.label_changes).save(&folder.file(RunFolder::LABEL_CHANGES))?;
         }
         let path = folder.file(RunFolder::REPORT);
         Ok(write_atomically(&path, |out| {

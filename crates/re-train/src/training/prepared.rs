@@ -120,7 +120,9 @@ impl<'a> Prepared<'a> {
         };
         let types: Vec<u32> =
             self.types.iter().flat_map(|types| &types.of_bags).flatten().map(|kind| kind.unwrap_or(u32::MAX)).collect();
-        let names: String = self.labels.iter().flat_map(|label| [label, "\n"]).collect();
+        // Ids alone would hide a change to a word that has no row, or to a row that is a repeat.
+        let spelled = self.labels.iter().chain(self.dataset.lexicon.iter()).chain(self.dataset.entities.iter());
+        let names = spelled.fold(self.dataset.rows.len().to_string(), |names, name| names + "\n" + name);
         let first_values = weights.values().map(|array| hash(&[], None, bytemuck::cast_slice(&array.values)));
         [
             ("training data", hash(&[&self.bags.members, &self.bags.labels], Some(&self.sentences), names.as_bytes())),

@@ -13,6 +13,8 @@ pub enum Notice {
     Info(String),
     /// Something about the input that changes the result.
     Warning(String),
+    /// The preparations are over. From now on an interrupt is heeded after one step, and leaves a checkpoint.
+    Started,
     /// How far a long preparation has got.
     Progress {
         /// What is being done.

@@ -35,6 +35,12 @@ pub(super) struct Place {
     pub under_way: Tally,
 }
 
+impl Place {
+    pub fn epochs_begun(&self) -> usize {
+        self.epochs + usize::from(self.under_way.steps > 0)
+    }
+}
+
 /// Sums over the steps of one epoch.
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub(super) struct Tally {
@@ -115,13 +121,16 @@ impl Identity {
             .collect();
         if differences.is_empty() {
             let changed = earlier.inputs.iter().filter(|(name, hash)| self.inputs.get(*name) != Some(hash));
-            differences.extend(changed.map(|(name, _)| format!("the corpus's {name} changed")));
+            differences.extend(changed.map(|(name, _)| format!("the {name} changed")));
         }
         match differences.is_empty() {
             true => Ok(()),
             false => Err(Error::Data(re_data::Error::file(
                 path,
-                format!("cannot resume, as {}; undo that, or train into another --out", differences.join(", ")),
+                format!(
+                    "cannot resume, as {}; undo that, choose another --out, or start again with --overwrite",
+                    differences.join(", ")
+                ),
             ))),
         }
     }
