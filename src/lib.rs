@@ -25,6 +25,7 @@
 //! | [`denoise`] | bag strategies, label strategies and losses |
 //! | [`pretrained`] | BERT-family models from the Hugging Face Hub, and word vectors distilled from them |
 //! | [`train`] | the model, its file, training, scoring and metrics |
+//! | `report` | comparisons of systems, and HTML reports; needs the feature `report` |
 
 pub use burn;
 pub use re_data::{self as data, Corpus, Mention};
@@ -32,6 +33,8 @@ pub use re_denoise as denoise;
 pub use re_encoders as encoders;
 pub use re_ops as ops;
 pub use re_pretrained as pretrained;
+#[cfg(feature = "report")]
+pub use re_report as report;
 pub use re_train::{self as train, BackendChoice, Error, Extractor, Fact, Result, Runtime, Settings, Trainer};
 
 #[cfg(doctest)]

@@ -65,6 +65,11 @@ pub fn cache_folder() -> Result<PathBuf> {
     Ok(cache.join("burn-re"))
 }
 
+/// Writes a whole text with [`write_atomically`].
+pub fn write_text(path: &Path, text: &str) -> Result<()> {
+    write_atomically(path, |out| out.write_all(text.as_bytes()).map_err(Error::io(path)))
+}
+
 /// Writes beside `path` and then renames, so that `path` is never seen half-written.
 ///
 /// A file that is replaced keeps its permissions, and a link to one stays a link.

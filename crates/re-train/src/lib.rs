@@ -16,6 +16,7 @@ mod blueprint;
 mod engine;
 mod error;
 mod evaluation;
+mod explain;
 pub mod extraction;
 mod extractor;
 mod facts;
@@ -35,6 +36,7 @@ pub use evaluation::{
     Calibration, Classification, CurvePoint, Evaluation, EvaluationOptions, NaErrors, PrecisionAt, Ranking,
     RelationScores,
 };
+pub use explain::{SentenceRole, Verdict};
 pub use extractor::Extractor;
 pub use facts::{Evidence, Fact, PredictOptions, SignificantWord};
 pub use model::{Model, StepLoss, TrainingBatch};

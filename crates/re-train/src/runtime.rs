@@ -7,7 +7,7 @@ use burn::tensor::TensorMetadata;
 use re_data::BagKey;
 use re_denoise::BagStrategy;
 use re_encoders::{Batch, Encoder, Noise};
-use re_ops::{Link, OpsBackend, to_vec};
+use re_ops::{Link, OpsBackend, TrueSetRule, to_vec, true_set};
 
 use crate::engine::{Engine, Feeding, ShardedEngine};
 use crate::storage::{Array, WORDS, Weights, named, replace};
@@ -90,6 +90,9 @@ pub(crate) trait Network: Send + Sync {
     /// How much each token counted, if the encoder says.
     fn significance(&self, batch: &Batch) -> Option<Vec<f32>>;
 
+    /// How many true sets each sentence is in.
+    fn true_counts(&self, batch: &Batch, rule: TrueSetRule) -> Vec<f32>;
+
     fn score(&self, link: Link, logits: &mut [f32], scores: &mut [f32]);
 
     fn tokens_at_once(&self) -> usize;
@@ -104,6 +107,11 @@ impl<B: OpsBackend, E: Encoder<B>, S: BagStrategy> Network for Model<B, E, S> {
 
     fn significance(&self, batch: &Batch) -> Option<Vec<f32>> {
         Model::logits(self, batch).1.map(|weights| to_vec(weights.mean_dim(0)))
+    }
+
+    fn true_counts(&self, batch: &Batch, rule: TrueSetRule) -> Vec<f32> {
+        let vectors = self.encoder.forward(self.words.val(), batch, &mut Noise::none()).vectors;
+        to_vec(true_set(self.classifier.output.forward(vectors.clone()), vectors, rule).true_counts)
     }
 
     fn score(&self, link: Link, logits: &mut [f32], scores: &mut [f32]) {

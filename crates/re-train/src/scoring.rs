@@ -15,7 +15,7 @@ use crate::{Blueprint, Runtime};
 const BATCHES_AT_ONCE: usize = 512;
 
 pub(crate) struct Scorer {
-    network: Box<dyn Network>,
+    pub network: Box<dyn Network>,
     pub labels: usize,
     pub link: Link,
     tokens_at_once: usize,

@@ -1,7 +1,9 @@
 //! The checks that are too slow for CI, or need data that the project does not ship. One file for each part.
 
 mod accuracy;
+mod systems;
 mod transformer;
+mod wrong_labels;
 
 use clap::ValueEnum;
 
@@ -13,6 +15,10 @@ pub enum Part {
     Paper,
     /// The default recipe, on real data and on harder versions of it
     Recipe,
+    /// Every system of the papers, on real data
+    Systems,
+    /// Latent labels, where a quarter of the training bags have a wrong label
+    WrongLabels,
     /// Five published models' hidden states against those of Python's transformers; downloads 2.4 GB
     HiddenStates,
     /// Fine-tuned MiniLM on real data
@@ -26,6 +32,8 @@ impl Part {
         match self {
             Self::Paper => accuracy::paper(targets),
             Self::Recipe => accuracy::recipe(targets),
+            Self::Systems => systems::run(targets),
+            Self::WrongLabels => wrong_labels::run(targets),
             Self::HiddenStates => transformer::hidden_states(),
             Self::FineTuning => transformer::fine_tuning(targets),
             Self::Ptx => crate::gpu_check::compile_to_ptx(),

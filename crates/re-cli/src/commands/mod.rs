@@ -2,6 +2,8 @@
 
 mod audit;
 mod check;
+mod compare;
+mod compare_run;
 mod convert;
 mod devices;
 mod download;
@@ -10,6 +12,7 @@ mod extract;
 mod label;
 mod merge;
 mod predict;
+mod report;
 mod train;
 
 use clap::{CommandFactory, Subcommand};
@@ -34,6 +37,10 @@ pub enum Command {
     Merge(merge::Merge),
     /// Score how well each sentence supports its label, and find facts that the knowledge base lacks
     Audit(audit::Audit),
+    /// Train several systems over seeds, and put their scores in one table
+    Compare(compare::Compare),
+    /// Write one HTML page about one or more runs
+    Report(report::Report),
     /// Say what a file or a corpus holds, and what is wrong with it
     Check(check::Check),
     /// Write a corpus file in another format
@@ -59,6 +66,8 @@ impl Command {
             Self::Extract(command) => command.run(),
             Self::Merge(command) => command.run(),
             Self::Audit(command) => command.run(),
+            Self::Compare(command) => command.run(),
+            Self::Report(command) => command.run(),
             Self::Check(command) => command.run(),
             Self::Convert(command) => command.run(),
             Self::Download(command) => command.run(),

@@ -61,6 +61,7 @@ impl Settings {
         ] {
             within(key, size, 0.0..f32::INFINITY)?;
         }
+        refuse(self.keep_last && self.epochs.is_none(), "`keep_last` needs a last epoch; give --epochs")?;
         refuse(self.rate == 0.0, "a rate of 0 would learn nothing; give one such as 0.001")?;
         refuse(
             self.link == Link::Sigmoid && matches!(self.bags, BagsKind::Att | BagsKind::Multir | BagsKind::Miml),

@@ -115,6 +115,8 @@ pub struct Settings {
     pub epochs: Option<usize>,
     /// How many epochs without a better validation score end a phase.
     pub patience: usize,
+    /// Whether the model is that of the last epoch, not of the one that validates best.
+    pub keep_last: bool,
     /// Bags a step.
     pub batch_bags: usize,
     /// A step takes fewer bags where they would have more than about this many tokens, which bounds its memory.

@@ -39,6 +39,11 @@ impl Overrides {
         Ok(())
     }
 
+    /// Whether this key has been set.
+    pub fn has(&self, key: &str) -> bool {
+        self.0.contains_key(key)
+    }
+
     /// Sets every key of a TOML file.
     pub fn read(&mut self, path: &Path) -> Result<()> {
         let mut text = String::new();

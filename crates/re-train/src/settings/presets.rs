@@ -108,6 +108,7 @@ impl Settings {
             relation_types: Default::default(),
             epochs: None,
             patience: 5,
+            keep_last: false,
             batch_bags: 50,
             batch_tokens: None,
             bag_cap: 16,

@@ -220,7 +220,7 @@ impl Epochs<'_> {
         };
         let (record, place) = (self.record(phase, auc), &mut self.state.header.place);
         (place.epochs, place.under_way) = (place.epochs + 1, Tally::default());
-        if auc.is_none() || auc > place.best_auc {
+        if auc.is_none() || self.settings.keep_last || auc > place.best_auc {
             (place.best_auc, place.best_epoch) = (auc, place.epochs);
             self.state.best.clear();
             self.state.best.clone_from(candidate);

@@ -46,6 +46,7 @@ impl LabelChange {
             .text("new", text(|change| change.new.join(" | ")))
             .float("confidence", changes.iter().map(|change| (f64::from(change.confidence) * 1e3).round() / 1e3))
             .text("sentence", text(|change| change.sentence.clone()))
+            .text("distant", text(|change| change.distant.join(" | ")))
     }
 }
 
