@@ -122,7 +122,7 @@ pub struct SettingsFlags {
     /// The seed of every random choice [default: 0]
     #[arg(long, value_name = "N")]
     seed: Option<u64>,
-    /// Bags a step [default: 50]
+    /// Bags a step [default: 25, or 50 with --preset paper]
     #[arg(long, value_name = "N")]
     batch_bags: Option<u64>,
     /// Adam's rate

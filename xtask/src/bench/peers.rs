@@ -45,7 +45,12 @@ impl Bench {
             number(&ours, "peak_mb")? / number(&theirs, "peak_mb")?,
             0.2,
         );
-        self.ratios("the default recipe", &self.train(&corpus, "--vectors random")?, &theirs, [1.5, 1.0])?;
+        self.ratios(
+            "the default recipe",
+            &self.train(&corpus, "--vectors random --batch-bags 50")?,
+            &theirs,
+            [1.5, 1.0],
+        )?;
         for (name, encoder, share, targets) in
             [("PCNN + ATT", "pcnn", 0.25, [4.0, 1.5]), ("BiLSTM + ATT", "bilstm", 0.05, [1.0, 1.0])]
         {

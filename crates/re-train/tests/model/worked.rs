@@ -175,3 +175,11 @@ fn features_come_from_the_context_and_the_order_and_not_from_the_names() {
     let shared = |other: usize| ids[other].iter().filter(|id| ids[0].contains(id)).count();
     assert_eq!([shared(2), shared(3)], [6, 0]);
 }
+
+#[test]
+fn the_manual_lists_every_setting() {
+    let page = include_str!("../../../../docs/settings.md");
+    let listed: std::collections::BTreeSet<&str> =
+        page.lines().filter_map(|line| line.strip_prefix("| `")?.split('`').next()).collect();
+    assert_eq!(listed, re_train::Settings::default().to_map().keys().map(String::as_str).collect());
+}
