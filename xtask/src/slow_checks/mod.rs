@@ -1,6 +1,8 @@
 //! The checks that are too slow for CI, or need data that the project does not ship. One file for each part.
 
 mod accuracy;
+mod audit;
+mod extraction;
 mod systems;
 mod transformer;
 mod wrong_labels;
@@ -25,6 +27,12 @@ pub enum Part {
     FineTuning,
     /// Every GPU kernel compiles to PTX through NVRTC, which needs no GPU
     Ptx,
+    /// label, train and extract on real text, and extract's speed
+    Extract,
+    /// The Spark recipe, with PySpark in local mode; needs Java
+    Spark,
+    /// The audit's support against people's verdicts
+    Audit,
 }
 
 impl Part {
@@ -37,6 +45,9 @@ impl Part {
             Self::HiddenStates => transformer::hidden_states(),
             Self::FineTuning => transformer::fine_tuning(targets),
             Self::Ptx => crate::gpu_check::compile_to_ptx(),
+            Self::Extract => extraction::real_text(targets),
+            Self::Spark => extraction::spark(targets),
+            Self::Audit => audit::support(targets),
         }
     }
 }

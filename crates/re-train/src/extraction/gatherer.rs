@@ -112,9 +112,10 @@ impl<'a> Gatherer<'a> {
             Pooling::Max => self.keep_facts(&tokenised, logits),
             Pooling::WholeBag => self.keep_all(&tokenised, &logits)?,
         }
+        let cut = tokenised.dataset.counts.cut + self.extractor.reader.cuts(&tokenised.dataset)? as u64;
         let counts = &mut lock(&self.kept).counts;
         counts.candidates += tokenised.dataset.counts.records;
-        counts.cut += tokenised.dataset.counts.cut;
+        counts.cut += cut;
         Ok(())
     }
 
