@@ -104,6 +104,23 @@ fn shards_and_merge_give_the_bytes_of_a_single_run() {
 }
 
 #[test]
+fn a_taggers_changing_types_and_spellings_merge_exactly() {
+    let sandbox = trained("--encoder features");
+    let document = |(id, (name, kind)): (usize, (&str, &str))| {
+        let entities = json!([{"pos": [0, 3], "id": "p1", "type": kind}, {"pos": [16, 19], "type": "town"}]);
+        json!({"id": id, "text": format!("{name} was born in Osk."), "entities": entities})
+    };
+    let documents = Vec::from_iter([("Ana", "company"), ("Ann", "person")].into_iter().enumerate().map(document));
+    for (at, document) in documents.iter().enumerate() {
+        sandbox.write(&format!("text/{at}.jsonl"), document.to_string());
+        sandbox.ok(&format!("extract run --threshold 0 --text text/{at}.jsonl --out {at}.jsonl"));
+    }
+    let whole = sandbox.ok("extract run --threshold 0 --text text");
+    assert!(whole.contains(r#""head_id":"p1","tail_id":"Osk""#));
+    assert_eq!(whole, sandbox.ok("merge 1.jsonl 0.jsonl"));
+}
+
+#[test]
 fn known_facts_are_marked_or_left_out_and_text_is_never_run_or_lost() {
     let sandbox = trained("");
     sandbox.write("page.txt", "=1+1 was born in Osk. Ana Vel was born in Osk.");

@@ -1,7 +1,9 @@
 //! The mentions that wait to be scored together.
 
-use re_data::text::{PlacedMention, Sentence};
-use re_data::{Dataset, Entities, Entity, Labelled, ReadOptions, Tokenizer};
+use std::ops::Range;
+
+use re_data::text::Sentence;
+use re_data::{Dataset, Entities, Entity, Labelled, Lexicon, Mention, ReadOptions, Tokenizer};
 
 use super::Fingerprint;
 use super::sighting::{Sighting, hash_of};
@@ -11,39 +13,80 @@ use crate::Result;
 const FULL_BYTES: usize = 1 << 20;
 /// About what a mention takes beside its sentence.
 const MENTION_BYTES: usize = 64;
+/// A dataset gives an entity its first type, which would make a score depend on the batch. So each of an entity's
+/// types has a key of its own there.
+const BEFORE_TYPE: &str = "\0";
 
+/// Flat, as thousands of small strings that live this long slow down the allocation of tensors.
 #[derive(Default)]
 pub(super) struct Candidates {
-    mentions: Vec<PlacedMention>,
+    strings: Lexicon,
+    list: Vec<Candidate>,
     bytes: usize,
+}
+
+/// Its strings are ids in [`Candidates::strings`].
+struct Candidate {
+    document: u32,
+    sentence: u32,
+    entities: [Argument; 2],
+    /// As [`Sighting::spans`].
+    spans: [[u64; 2]; 3],
+}
+
+struct Argument {
+    id: Option<u32>,
+    name: u32,
+    kind: Option<u32>,
+    bytes: Range<usize>,
 }
 
 /// Candidates as tokens. Candidate `i` is row `i` of the dataset.
 pub(super) struct Tokenised {
-    mentions: Vec<PlacedMention>,
+    candidates: Candidates,
     pub dataset: Dataset,
 }
 
 impl Candidates {
     pub fn add(&mut self, sentence: &Sentence) {
-        let before = self.mentions.len();
-        self.mentions.extend(sentence.mentions());
-        self.bytes += (self.mentions.len() - before) * (sentence.text.len() + MENTION_BYTES);
-    }
-
-    pub fn append(&mut self, other: Self) {
-        self.mentions.extend(other.mentions);
-        self.bytes += other.bytes;
+        let (strings, mut place) = (&mut self.strings, None);
+        for placed in sentence.mentions() {
+            let [document, text] =
+                *place.get_or_insert_with(|| [sentence.document, sentence.text].map(|text| strings.intern(text)));
+            let entities = [placed.mention.head, placed.mention.tail].map(|entity| Argument {
+                id: entity.id.map(|id| strings.intern(&id)),
+                name: strings.intern(&entity.name),
+                kind: entity.kind.map(|kind| strings.intern(&kind)),
+                bytes: entity.span,
+            });
+            let spans = [placed.sentence, placed.head, placed.tail].map(|span| [span.start, span.end]);
+            self.list.push(Candidate { document, sentence: text, entities, spans });
+            self.bytes += sentence.text.len() + MENTION_BYTES;
+        }
     }
 
     pub fn is_full(&self) -> bool {
         self.bytes >= FULL_BYTES
     }
 
+    fn mention(&self, candidate: &Candidate) -> Mention {
+        let string = |id| String::from(self.strings.word(id));
+        let [head, tail] = candidate.entities.each_ref().map(|Argument { id, name, kind, bytes }| Entity {
+            id: match kind {
+                Some(kind) => Some([id.unwrap_or(*name), *kind].map(|id| self.strings.word(id)).join(BEFORE_TYPE)),
+                None => id.map(string),
+            },
+            name: string(*name),
+            span: bytes.clone(),
+            kind: kind.map(string),
+        });
+        Mention { text: string(candidate.sentence), head, tail, ..Mention::default() }
+    }
+
     pub fn tokenise(self, tokenizer: &Tokenizer) -> Result<Tokenised> {
         let options = ReadOptions { labels: Labelled::Optional, ..ReadOptions::default() };
-        let mentions = self.mentions.iter().map(|placed| placed.mention.clone());
-        Ok(Tokenised { dataset: Dataset::from_mentions(mentions, tokenizer, &options)?, mentions: self.mentions })
+        let mentions = self.list.iter().map(|candidate| self.mention(candidate));
+        Ok(Tokenised { dataset: Dataset::from_mentions(mentions, tokenizer, &options)?, candidates: self })
     }
 }
 
@@ -54,12 +97,14 @@ impl Tokenised {
     }
 
     pub fn sighting<'a>(&'a self, candidate: usize, entities: &'a Entities) -> Sighting<'a> {
-        let (Self { dataset, .. }, placed) = (self, &self.mentions[candidate]);
-        let sentence = dataset.rows[candidate].sentence as usize;
+        let Self { candidates: Candidates { strings, list, .. }, dataset } = self;
+        let (sentence, candidate) = (dataset.rows[candidate].sentence as usize, &list[candidate]);
         let ids = dataset.pairs[dataset.sentence_pair[sentence] as usize].map(|entity| dataset.entities.word(entity));
-        let name = |entity: &'a Entity| {
-            let listed = entity.id.as_ref().and_then(|id| entities.find(id).filter(|&at| entities.key(at) == id));
-            listed.map_or(entity.name.as_str(), |listed| entities.name(listed))
+        let ids = ids.map(|key| key.split_once(BEFORE_TYPE).map_or(key, |(id, _)| id));
+        let name = |argument: &Argument| {
+            let id = argument.id.map(|id| strings.word(id));
+            let listed = id.and_then(|id| entities.find(id).filter(|&entity| entities.key(entity) == id));
+            listed.map_or(strings.word(argument.name), |entity| entities.name(entity))
         };
         let words = hash_of(dataset.sentences[sentence].iter().map(|&word| dataset.lexicon.word(word)));
         let [head, tail] = dataset.spans[sentence].map(|span| u64::from(span.start) << 16 | u64::from(span.end));
@@ -67,10 +112,10 @@ impl Tokenised {
             pair: hash_of(ids),
             fingerprint: Fingerprint(words as u64 ^ (head << 32 | tail)),
             ids,
-            names: [&placed.mention.head, &placed.mention.tail].map(name),
-            document: &placed.document,
-            sentence: &placed.mention.text,
-            spans: [&placed.sentence, &placed.head, &placed.tail].map(|span| [span.start, span.end]),
+            names: candidate.entities.each_ref().map(name),
+            document: strings.word(candidate.document),
+            sentence: strings.word(candidate.sentence),
+            spans: candidate.spans,
         }
     }
 }

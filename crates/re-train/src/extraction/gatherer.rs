@@ -84,12 +84,6 @@ impl<'a> Gatherer<'a> {
         Self { extractor, entities, provenance, least, kept: Mutex::new(kept), device: Mutex::default() }
     }
 
-    pub fn take_if_full(&self, candidates: &mut Candidates) {
-        if candidates.is_full() {
-            self.take(std::mem::take(candidates));
-        }
-    }
-
     /// A failure waits for [`Self::check`].
     pub fn take(&self, candidates: Candidates) {
         if let Err(failure) = self.score(candidates) {

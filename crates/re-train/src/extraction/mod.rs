@@ -116,18 +116,18 @@ impl Extractor {
         self.check_extraction(options)?;
         let no_entities = Entities::default();
         let entities = names.entities().unwrap_or(&no_entities);
-        let (gatherer, mut rest) = (Gatherer::new(self, entities, names, options), Candidates::default());
+        let gatherer = Gatherer::new(self, entities, names, options);
         let gather = |candidates: &mut Candidates, sentence: &Sentence| {
             candidates.add(sentence);
-            gatherer.take_if_full(candidates);
+            if candidates.is_full() {
+                gatherer.take(std::mem::take(candidates));
+            }
         };
         let text = Scanner::new(entities, options.scan.clone()).run(documents, gather, |candidates, so_far| {
-            rest.append(candidates);
-            gatherer.take_if_full(&mut rest);
+            gatherer.take(candidates);
             progress(so_far.bytes);
             gatherer.check()
         })?;
-        gatherer.take(rest);
         let (threshold, (mut facts, counts)) = (gatherer.provenance.threshold, gatherer.finish()?);
 
         if let Some(kb) = names.kb() {
