@@ -25,9 +25,6 @@ pub struct Options {
     /// The small corpus to pack, whose sentences the speed corpus is made from [default: the synthetic sample].
     #[arg(long)]
     corpus: Option<PathBuf>,
-    /// The cargo profile of the packed binary.
-    #[arg(long, default_value = "release")]
-    profile: String,
     /// Run the checks of the unpacked bundle in this folder, as its `check` script does.
     #[arg(long, value_name = "BUNDLE")]
     run: Option<PathBuf>,
@@ -57,11 +54,13 @@ fn primitives() -> Result<PathBuf> {
     build("gpu-test", "--test", "primitives")
 }
 
+/// Packs the binary that `BURN_RE` names, or else a fresh release build.
 fn pack(options: &Options) -> Result {
     let staging = tempfile::tempdir()?;
     let (bundle, archive) = (staging.path().join("gpu-check"), target_folder().join("gpu-check.tar.xz"));
     fs::create_dir_all(bundle.join("corpus"))?;
-    let burn_re = build(&options.profile, "--bin", "burn-re")?;
+    let named = std::env::var_os("BURN_RE").map(PathBuf::from);
+    let burn_re = named.map_or_else(|| build("release", "--bin", "burn-re"), Ok)?;
     for (name, built) in [("burn-re", burn_re), ("primitives", primitives()?), ("xtask", std::env::current_exe()?)] {
         tools::run(Command::new("strip").arg(built).arg("-o").arg(bundle.join(name)))?;
     }
