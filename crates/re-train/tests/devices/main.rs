@@ -10,7 +10,8 @@ use re_data::Corpus;
 use re_train::{BackendChoice, Outcome, Runtime, Settings, Splits, Trainer};
 
 /// No dropout and no perturbation, as each shard of a step draws its own.
-const STEADY: &str = "dropout = 0.0\nword_dropout = 0.0\nname_dropout = 0.0\nperturbation = 'none'";
+const STEADY: &str =
+    "dropout = 0.0\ntoken_dropout = 0.0\nword_dropout = 0.0\nname_dropout = 0.0\nperturbation = 'none'";
 
 /// A short run on a few pairs of the synthetic sample.
 struct Run {
