@@ -1,4 +1,6 @@
 //! The `burn-re` command. It parses flags, calls the library, and shows what comes back.
+//!
+//! `burn-re --help` lists the commands, and `docs/tutorial.md` goes from raw text to new facts.
 
 mod commands;
 mod failure;

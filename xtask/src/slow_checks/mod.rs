@@ -2,7 +2,10 @@
 
 mod accuracy;
 mod audit;
+mod dependency;
 mod extraction;
+mod fuzz;
+mod install;
 mod systems;
 mod transformer;
 mod wrong_labels;
@@ -33,6 +36,14 @@ pub enum Part {
     Spark,
     /// The audit's support against people's verdicts
     Audit,
+    /// The library compiles no C, with any back end
+    PureRust,
+    /// A Burn project outside the workspace trains our parts with Burn's Learner
+    Downstream,
+    /// The binary, installed from git and from the packaged crates, runs the tutorial
+    Install,
+    /// Ten minutes of cargo-fuzz on each group of parsers
+    Fuzz,
 }
 
 impl Part {
@@ -48,6 +59,10 @@ impl Part {
             Self::Extract => extraction::real_text(targets),
             Self::Spark => extraction::spark(targets),
             Self::Audit => audit::support(targets),
+            Self::PureRust => dependency::pure_rust(),
+            Self::Downstream => dependency::downstream(),
+            Self::Install => install::check(),
+            Self::Fuzz => fuzz::check(),
         }
     }
 }
