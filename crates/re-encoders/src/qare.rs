@@ -113,6 +113,11 @@ impl<B: OpsBackend> Encoder<B> for Qare<B> {
         Some(self.first.answer.outputs())
     }
 
+    fn tokens_at_once(&self) -> usize {
+        // The convolution's windows are three times the tokens.
+        if self.convolution.is_some() { 1024 } else { 2048 }
+    }
+
     fn forward(&self, words: Tensor<B, 2>, batch: &Batch, noise: &mut Noise) -> Encoding<B> {
         let mut tokens = self.positions.forward(words, batch, noise);
         if let Some(convolution) = &self.convolution {

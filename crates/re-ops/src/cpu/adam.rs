@@ -2,7 +2,8 @@
 
 use pulp::Simd;
 
-use super::lanes::{Lanes, each, with_simd};
+use super::join::ROWS_AHEAD;
+use super::lanes::{Lanes, each, prefetch, with_simd};
 use super::matmul::Matrix;
 use crate::{AdamStep, RowGroups};
 
@@ -63,7 +64,13 @@ pub fn rows(
     let width = grads[0].columns;
     let all: Vec<&[f32]> = grads.iter().flat_map(|grad| grad.values.chunks_exact(width)).collect();
     let (mut own, mut sum) = (Vec::new(), Vec::new());
-    with_simd!(|simd| for (&row, group) in groups.rows.iter().zip(groups.groups.iter()) {
+    with_simd!(|simd| for (at, (&row, group)) in groups.rows.iter().zip(groups.groups.iter()).enumerate() {
+        if let Some(&soon) = groups.rows.get(at + ROWS_AHEAD / 3) {
+            for state in [&*table, &*means, &*variances] {
+                prefetch(&state[soon as usize * width..][..width]);
+            }
+            prefetch(all[groups.positions[groups.groups.range(at + ROWS_AHEAD / 3).start] as usize]);
+        }
         let values = row as usize * width..(row as usize + 1) * width;
         own.clear();
         own.extend(groups.positions[group].iter().map(|&at| all[at as usize]));

@@ -4,8 +4,8 @@ use std::ops::Range;
 
 use pulp::Simd;
 
-use super::lanes::{Lanes, add_scaled, copy, dot, each, softmax, with_simd};
-use super::matmul::{Matrix, add_product};
+use super::lanes::{Lanes, MOST_LANES, add_scaled, copy, dot, each, softmax, sums, with_simd};
+use super::matmul::{Matrix, add_product, lane_products};
 use super::{Grads, with_all};
 use crate::Segments;
 
@@ -77,7 +77,10 @@ impl<'a> Attention<'a> {
                 // Whole registers are faster than masked ones, so the padding is made to weigh nothing.
                 scores[rows.len()..].fill(f32::MIN);
                 softmax(simd, scores);
-                rows.iter().zip(scores).for_each(|(&row, weight)| weights[row] = *weight);
+                match self.keep {
+                    None => copy(simd, &mut weights[rows[0]..][..rows.len()], &scores[..rows.len()]),
+                    Some(_) => rows.iter().zip(scores).for_each(|(&row, weight)| weights[row] = *weight),
+                }
             }
             add_product(mix, Matrix::strided(&scores, self.each, rows.len(), stride), values);
         });
@@ -133,16 +136,15 @@ pub fn dots<S: Simd>(simd: S, queries: Matrix, values: Matrix, scale: f32, out: 
     let stride = values.rows.next_multiple_of(S::F32_LANES);
     out.clear();
     out.resize(queries.rows * stride, 0.0);
-    let mut query = 0;
+    let (mut query, zero) = (0, Lanes::splat(simd, 0.0));
+    let mut products = [[zero; MOST_LANES]; 4];
     while query + 4 <= queries.rows {
-        let four = [queries.row(query), queries.row(query + 1), queries.row(query + 2), queries.row(query + 3)];
-        for row in 0..values.rows {
-            let mut sums = [Lanes::splat(simd, 0.0); 4];
-            each!(simd, [], [x = values.row(row), a = four[0], b = four[1], c = four[2], d = four[3]] => {
-                sums = [x.mul_add(a, sums[0]), x.mul_add(b, sums[1]), x.mul_add(c, sums[2]), x.mul_add(d, sums[3])]
-            });
-            for (at, sum) in sums.into_iter().enumerate() {
-                out[(query + at) * stride + row] = scale * sum.sum();
+        for first in (0..values.rows).step_by(S::F32_LANES) {
+            let rows = first..values.rows.min(first + S::F32_LANES);
+            lane_products(simd, queries.rows(query..query + 4), values.rows(rows.clone()), &mut products);
+            for (at, products) in products.iter().enumerate() {
+                let scaled = sums(simd, products) * scale;
+                each!(simd, [to = &mut out[(query + at) * stride + first..][..rows.len()]], [] => to = scaled);
             }
         }
         query += 4;
@@ -158,17 +160,17 @@ pub fn dots<S: Simd>(simd: S, queries: Matrix, values: Matrix, scale: f32, out: 
 /// Counts how many rows beat each row, which unlike a sort has no branch.
 pub fn top_k(weights: Matrix, segments: &Segments, k: usize, mask: &mut [f32]) {
     let places: Vec<f32> = (0..segments.longest()).map(|place| place as f32).collect();
-    let mut sums = vec![0.0; segments.rows()];
+    let mut totals = vec![0.0; segments.rows()];
     with_simd!(|simd| {
         for query in 0..weights.rows {
-            add_scaled(simd, &mut sums, 1.0, weights.row(query));
+            add_scaled(simd, &mut totals, 1.0, weights.row(query));
         }
         for rows in segments.iter() {
-            let (sums, places) = (&sums[rows.clone()], &places[..rows.len()]);
-            each!(simd, [kept = &mut mask[rows]], [own = sums, place = places] => {
+            let (totals, places) = (&totals[rows.clone()], &places[..rows.len()]);
+            each!(simd, [kept = &mut mask[rows]], [own = totals, place = places] => {
                 let (zero, one) = (own.all(0.0), own.all(1.0));
                 let mut beaten = zero;
-                for (&other, &other_place) in sums.iter().zip(places) {
+                for (&other, &other_place) in totals.iter().zip(places) {
                     let (other, tie) = (own.all(other), place.if_above(own.all(other_place), one, zero));
                     beaten = beaten + other.if_above(own, one, own.if_above(other, zero, tie));
                 }

@@ -1,9 +1,14 @@
 //! Gathering rows and joining them, and adding their gradients back.
 
 use super::Grads;
-use super::lanes::{add_scaled, copy, with_simd};
+use super::lanes::{add_scaled, copy, prefetch, with_simd};
 use super::matmul::Matrix;
 use crate::Lookup;
+
+/// A table with more values than this is not expected in the cache.
+const CACHED_VALUES: usize = 1 << 17;
+/// How far ahead a table's rows are asked for.
+pub const ROWS_AHEAD: usize = 12;
 
 pub fn forward(lookups: &[Lookup], tables: &[Matrix], out: &mut [f32]) {
     let width = tables.iter().map(|table| table.columns).sum();
@@ -12,7 +17,11 @@ pub fn forward(lookups: &[Lookup], tables: &[Matrix], out: &mut [f32]) {
         let columns = first..first + table.columns;
         with_simd!(|simd| match &lookup.sums {
             None => {
-                for (to, &row) in out.chunks_exact_mut(width).zip(&*lookup.rows) {
+                let large = table.values.len() > CACHED_VALUES;
+                for (at, (to, &row)) in out.chunks_exact_mut(width).zip(&*lookup.rows).enumerate() {
+                    if large && let Some(&soon) = lookup.rows.get(at + ROWS_AHEAD) {
+                        prefetch(table.row(soon as usize));
+                    }
                     copy(simd, &mut to[columns.clone()], table.row(row as usize));
                 }
             }

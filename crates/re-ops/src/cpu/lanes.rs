@@ -267,9 +267,64 @@ pub fn add_scaled<S: Simd>(simd: S, sums: &mut [f32], factor: f32, values: &[f32
     each!(simd, [sum = sums], [value = values] => sum = value.mul_add(value.all(factor), sum));
 }
 
+/// Unlike [`each`], never reads `to`: a load that overlaps a recent store waits for it.
 #[inline(always)]
 pub fn copy<S: Simd>(simd: S, to: &mut [f32], from: &[f32]) {
-    each!(simd, [new = to], [value = from] => new = value);
+    assert_eq!(to.len(), from.len());
+    // SAFETY: each register lies within both slices, or is masked to their length.
+    unsafe {
+        let Some(last) = from.len().checked_sub(S::F32_LANES) else {
+            let mask = Some(first(simd, from.len()));
+            return Lanes::read(simd, from.as_ptr(), mask).write(to.as_mut_ptr(), mask);
+        };
+        let mut at = 0;
+        while at < last {
+            Lanes::read(simd, from.as_ptr().add(at), None).write(to.as_mut_ptr().add(at), None);
+            at += S::F32_LANES;
+        }
+        Lanes::read(simd, from.as_ptr().add(last), None).write(to.as_mut_ptr().add(last), None);
+    }
+}
+
+/// Asks for the start of a row that will be needed soon. Rows of a large table are too scattered for the processor to foresee.
+#[inline(always)]
+pub fn prefetch(values: &[f32]) {
+    #[cfg(target_arch = "x86_64")]
+    for line in 0..4 {
+        let value = values.as_ptr().wrapping_add(16 * line);
+        // SAFETY: SSE is part of x86-64, and a prefetch of any address changes nothing that a program can see.
+        unsafe { std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T0 }>(value.cast()) };
+    }
+    #[cfg(not(target_arch = "x86_64"))]
+    let _ = values;
+}
+
+/// The most lanes that a register has.
+pub const MOST_LANES: usize = 16;
+
+/// A register whose lane `i` is the sum of `registers[i]`, in half the instructions that one sum after another takes.
+///
+/// Each round merges neighbours: lanes whose index has that round's bit clear keep the first's sums, and the rest the
+/// second's.
+#[inline(always)]
+pub fn sums<S: Simd>(simd: S, registers: &[Lanes<S>; MOST_LANES]) -> Lanes<S> {
+    let mut registers = *registers;
+    macro_rules! round {
+        ($($bit:literal)*) => {$(
+            if $bit < S::F32_LANES {
+                let pattern: [f32; MOST_LANES] = std::array::from_fn(|lane| (lane & $bit) as f32);
+                // SAFETY: the pattern has a value for each lane.
+                let (set, zero) = (unsafe { Lanes::read(simd, pattern.as_ptr(), None) }, Lanes::splat(simd, 0.0));
+                for pair in 0..S::F32_LANES / (2 * $bit) {
+                    let (first, second) = (registers[2 * pair], registers[2 * pair + 1]);
+                    let others = Lanes(simd, simd.rotate_right_f32s(set.if_above(zero, first, second).1, $bit));
+                    registers[pair] = set.if_above(zero, second, first) + others;
+                }
+            }
+        )*};
+    }
+    round!(1 2 4 8);
+    registers[0]
 }
 
 #[inline(always)]
@@ -289,10 +344,16 @@ pub fn sum<S: Simd>(simd: S, values: &[f32]) -> f32 {
 #[inline(always)]
 fn largest<S: Simd>(simd: S, values: &[f32]) -> f32 {
     let mut best = simd.splat_f32s(f32::MIN);
-    for chunk in values.chunks(S::F32_LANES) {
-        let mask = first(simd, chunk.len());
-        // SAFETY: the mask covers the chunk and no more.
-        let read = unsafe { Lanes::read(simd, chunk.as_ptr(), Some(mask)) };
+    let chunks = values.chunks_exact(S::F32_LANES);
+    let rest = chunks.remainder();
+    for chunk in chunks {
+        // SAFETY: the chunk is a whole register.
+        best = simd.max_f32s(best, unsafe { Lanes::read(simd, chunk.as_ptr(), None) }.1);
+    }
+    if !rest.is_empty() {
+        let mask = first(simd, rest.len());
+        // SAFETY: the mask covers the rest and no more.
+        let read = unsafe { Lanes::read(simd, rest.as_ptr(), Some(mask)) };
         best = simd.max_f32s(best, simd.select_f32s(mask.mask(), read.1, best));
     }
     simd.reduce_max_f32s(best)

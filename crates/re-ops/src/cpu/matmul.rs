@@ -6,7 +6,7 @@
 
 use pulp::Simd;
 
-use super::lanes::{Lanes, first, with_simd};
+use super::lanes::{Lanes, MOST_LANES, first, with_simd};
 
 /// A matrix in a slice.
 #[derive(Clone, Copy)]
@@ -25,6 +25,7 @@ impl<'a> Matrix<'a> {
     }
 
     /// Row-major, with `row_stride` values from the start of one row to the next.
+    #[inline(always)]
     pub fn strided(values: &'a [f32], rows: usize, columns: usize, row_stride: usize) -> Self {
         assert!(rows == 0 || (rows - 1) * row_stride + columns <= values.len(), "the matrix lies within its slice");
         Self { values, rows, columns, row_stride, column_stride: 1 }
@@ -42,6 +43,7 @@ impl<'a> Matrix<'a> {
     }
 
     /// Some rows of a row-major matrix.
+    #[inline(always)]
     pub fn rows(&self, rows: std::ops::Range<usize>) -> Self {
         let start = (rows.start * self.row_stride).min(self.values.len());
         Self::strided(&self.values[start..], rows.len(), self.columns, self.row_stride)
@@ -126,6 +128,49 @@ pub fn add_product(out: &mut [f32], left: Matrix, right: Matrix) {
         add_tiled(out, right.columns, left, right);
     } else {
         Packed::new(right).add_product(out, right.columns, left);
+    }
+}
+
+/// `products[q][r]` becomes a register whose lanes add up to `left.row(q) · right.row(r)`. Both are row-major.
+#[inline(always)]
+#[allow(clippy::needless_range_loop, reason = "constant ranges unroll into registers")]
+pub fn lane_products<S: Simd>(simd: S, left: Matrix, right: Matrix, products: &mut [[Lanes<S>; MOST_LANES]; 4]) {
+    assert!(
+        left.rows == 4 && right.rows <= MOST_LANES && left.columns == right.columns,
+        "the shapes of four rows' products"
+    );
+    assert!(left.column_stride == 1 && right.column_stride == 1, "both are row-major");
+    let whole = left.columns - left.columns % S::F32_LANES;
+    let (rest, zero) = (first(simd, left.columns - whole), Lanes::splat(simd, 0.0));
+    for start in (0..right.rows).step_by(4) {
+        let mut sums = [[zero; 4]; 4];
+        macro_rules! add {
+            ($column:expr, $mask:expr) => {
+                // SAFETY: the rows are clamped to those that exist, and the columns are whole registers or masked.
+                unsafe {
+                    let mut lefts = [zero; 4];
+                    for q in 0..4 {
+                        lefts[q] = Lanes::read(simd, left.values.as_ptr().add(q * left.row_stride + $column), $mask);
+                    }
+                    for r in 0..4 {
+                        let row = (start + r).min(right.rows - 1) * right.row_stride;
+                        let value = Lanes::read(simd, right.values.as_ptr().add(row + $column), $mask);
+                        for q in 0..4 {
+                            sums[q][r] = value.mul_add(lefts[q], sums[q][r]);
+                        }
+                    }
+                }
+            };
+        }
+        for register in 0..whole / S::F32_LANES {
+            add!(register * S::F32_LANES, None);
+        }
+        if whole < left.columns {
+            add!(whole, Some(rest));
+        }
+        for q in 0..4 {
+            products[q][start..start + 4].copy_from_slice(&sums[q]);
+        }
     }
 }
 
