@@ -1,6 +1,6 @@
 //! A dataset's sentences as rows of a model's table.
 
-use crate::{Ragged, TokenSpan};
+use crate::{Ragged, TokenSpan, Vocabulary};
 
 /// Sentences encoded once, in the order of the [`Dataset`](crate::Dataset) they came from.
 #[derive(Debug, Clone, Default)]
@@ -15,4 +15,14 @@ pub struct Sentences {
     pub spellings: Ragged<u32>,
     /// Which of the dataset's tokens each token is, where they are not the same.
     pub sources: Option<Ragged<u16>>,
+}
+
+impl Sentences {
+    /// Makes every token of the two entities the unknown word.
+    pub fn hide_names(&mut self) {
+        for (sentence, spans) in self.spans.iter().enumerate() {
+            let start = self.ids.offsets()[sentence];
+            spans.iter().for_each(|span| self.ids.values_mut()[start..][span.range()].fill(Vocabulary::UNKNOWN));
+        }
+    }
 }

@@ -1,9 +1,10 @@
 //! From a model's scores to what is said of each row.
 
-use re_data::{Dataset, Lexicon, NA, Ragged};
+use re_data::{Dataset, Lexicon, NA, Ragged, Sentences};
 use re_ops::host;
 
 use super::ScoredBy;
+use crate::reader::Reader;
 use crate::{Extractor, Result};
 
 #[derive(Debug, Clone, Copy)]
@@ -52,7 +53,10 @@ impl Judgements {
         let known: Vec<Option<u32>> = dataset.relations.iter().map(|name| model.labels().id(name)).collect();
         let (ours, bags, facts) = (self.labels.absorb(model.labels()), dataset.pair_sentences(), dataset.pair_facts());
         let chosen: Vec<u32> = pairs.iter().flat_map(|&pair| &bags[pair as usize]).copied().collect();
-        let mut logits = model.finite_logits(&model.reader.encode(dataset)?, &chosen)?;
+        let sentences = model.reader.encode(dataset)?;
+        let mut logits = model.finite_logits(&sentences, &chosen)?;
+        let supports = supports(model, sentences, &chosen, &logits)?;
+        let mut supports = supports.chunks_exact(labels);
         let (mut rest, mut of_pair) = (&mut logits[..], vec![0.0; labels]);
         for &pair in pairs {
             let bag = &bags[pair as usize];
@@ -68,7 +72,7 @@ impl Judgements {
                 let (row, score) = (self.rows_of_sentences[best as usize][0], calibration.apply(of_pair[label]));
                 self.missing.push(Missing { row, relation: ours[label], score });
             }
-            for (&sentence, scores) in bag.iter().zip(scores.chunks_exact(labels)) {
+            for ((&sentence, scores), supports) in bag.iter().zip(scores.chunks_exact(labels)).zip(&mut supports) {
                 let best = 1 + highest(&scores[1..]);
                 for &row in &self.rows_of_sentences[sentence as usize] {
                     let label = dataset.rows[row as usize].relation.and_then(|relation| known[relation as usize]);
@@ -77,8 +81,8 @@ impl Judgements {
                     self.rows[row as usize] = Judgement {
                         // NA's own score is not calibrated, and under sigmoids it is not the relations' complement.
                         support: label.map(|label| match label {
-                            0 => 1.0 - calibration.apply(scores[best]),
-                            _ => calibration.apply(scores[label as usize]),
+                            0 => 1.0 - calibration.apply(supports[1 + highest(&supports[1..])]),
+                            _ => calibration.apply(supports[label as usize]),
                         }),
                         suggested: ours[suggested],
                         missing_fact: suggested != 0 && of_pair[suggested] >= least,
@@ -90,6 +94,22 @@ impl Judgements {
         self.missing.sort_by(|a, b| b.score.total_cmp(&a.score).then(a.row.cmp(&b.row)));
         Ok(())
     }
+}
+
+/// How far each sentence says each label, `[chosen, labels]`.
+///
+/// Names alone often give a relation away, whatever the sentence says. So a model that learnt to do without them also
+/// reads the sentence with its names hidden, and the two readings count alike.
+fn supports(model: &Extractor, mut sentences: Sentences, chosen: &[u32], logits: &[f32]) -> Result<Vec<f32>> {
+    let (mut logits, hidden_share) =
+        (logits.to_vec(), model.settings().get("name_dropout").and_then(|share| share.as_f64()));
+    if hidden_share > Some(0.0) && matches!(model.reader, Reader::Words { .. }) {
+        sentences.hide_names();
+        let nameless = model.finite_logits(&sentences, chosen)?;
+        logits.iter_mut().zip(nameless).for_each(|(logit, nameless)| *logit = logit.midpoint(nameless));
+    }
+    host::probabilities(model.scorer.link, &mut logits, model.scorer.labels);
+    Ok(logits)
 }
 
 /// The place of the first of the highest.

@@ -35,6 +35,9 @@ pub struct Ranking {
     pub curve: Vec<CurvePoint>,
     /// The area by the trapezoid rule, with no point added at recall 0, as OpenNRE computes it.
     pub auc: f64,
+    /// That area with the curve's first point carried back to recall 0. With very few facts `auc` is 0 for a perfect
+    /// ranking, so epochs are chosen on this.
+    pub whole_area: f64,
     /// The area under the steps.
     pub average_precision: f64,
 }
@@ -73,6 +76,7 @@ impl Ranking {
             (taken, found) = (taken + between + at, found + new_hits);
             let (precision, gain) = (found as f64 / taken as f64, new_hits as f64 / facts as f64);
             ranking.auc += before.map_or(0.0, |before| gain * (before + precision) / 2.0);
+            ranking.whole_area += gain * (before.unwrap_or(precision) + precision) / 2.0;
             ranking.average_precision += gain * precision;
             ranking.curve.push(CurvePoint { threshold, precision, recall: found as f64 / facts as f64 });
         }

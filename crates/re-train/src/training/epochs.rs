@@ -214,14 +214,15 @@ impl Epochs<'_> {
         }
         self.average(&weights);
         let candidate = if self.settings.averaging > 0.0 { &self.state.average } else { &weights };
-        let auc = match self.data.validates() {
-            true => Some(self.validate(&self.scorer(candidate.clone())?).ranking().auc),
+        let ranking = match self.data.validates() {
+            true => Some(self.validate(&self.scorer(candidate.clone())?).ranking()),
             false => None,
         };
+        let (auc, area) = ranking.map(|ranking| (ranking.auc, ranking.whole_area)).unzip();
         let (record, place) = (self.record(phase, auc), &mut self.state.header.place);
         (place.epochs, place.under_way) = (place.epochs + 1, Tally::default());
-        if auc.is_none() || self.settings.keep_last || auc > place.best_auc {
-            (place.best_auc, place.best_epoch) = (auc, place.epochs);
+        if auc.is_none() || self.settings.keep_last || area > place.best_area {
+            (place.best_area, place.best_epoch) = (area, place.epochs);
             self.state.best.clear();
             self.state.best.clone_from(candidate);
         }

@@ -188,6 +188,7 @@ impl Trainer {
         let counts =
             || [&splits.train].into_iter().chain(&splits.valid).chain(&splits.test).map(|dataset| &dataset.counts);
         let train_s: f64 = header.history.iter().map(|epoch| epoch.seconds).sum();
+        let best_epoch = header.history.len() - header.place.epochs + header.place.best_epoch;
         let report = Report {
             backend: backend.into(),
             vocabulary,
@@ -195,12 +196,12 @@ impl Trainer {
             train_s,
             train_sentences_per_s: header.history.iter().map(|epoch| epoch.sentences as f64).sum::<f64>() / train_s,
             score_sentences_per_s: test.as_ref().map(|test| test.score_sentences_per_s),
-            valid_auc: header.place.best_auc,
+            valid_auc: header.history.get(best_epoch.wrapping_sub(1)).and_then(|epoch| epoch.valid_auc),
             auc: test.as_ref().map(|test| test.auc),
             max_f1: test.as_ref().map(|test| test.max_f1),
             peak_mb: peak_megabytes(),
             epochs: header.history.len(),
-            best_epoch: header.history.len() - header.place.epochs + header.place.best_epoch,
+            best_epoch,
             resumed_from_epoch,
             threshold: extractor.threshold(),
             labels,

@@ -31,7 +31,8 @@ pub(super) struct Place {
     pub steps: u64,
     /// The best of those epochs, counted from 1, or 0.
     pub best_epoch: usize,
-    pub best_auc: Option<f64>,
+    /// Its [`whole_area`](crate::Ranking::whole_area) on the validation pairs.
+    pub best_area: Option<f64>,
     pub under_way: Tally,
 }
 

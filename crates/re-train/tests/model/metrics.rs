@@ -46,3 +46,10 @@ fn calibration_recovers_a_known_distortion() {
     let least = fit.least_score(0.4);
     assert!(fit.apply(least) >= 0.4 && fit.apply(least.next_down()) < 0.4);
 }
+
+#[test]
+fn epochs_are_chosen_on_an_area_that_prefers_a_lone_fact_ranked_first() {
+    let [first, second] = [0.9, 0.8].map(|hit| Ranking::new([0.9, 0.8, 0.7].par_chunks(1), vec![hit], 1));
+    assert_eq!([first.auc, second.auc], [0.0, 0.25]);
+    assert_eq!([first.whole_area, second.whole_area], [1.0, 0.25]);
+}
