@@ -16,13 +16,16 @@ pub fn check() -> Result {
     let scratch = tempfile::tempdir()?;
     let (scratch, crates) = (scratch.path(), published_crates()?);
     let profiles = scratch.join("profiles.toml");
-    fs::write(&profiles, unoptimised_profile(&crates)?)?;
+    fs::write(&profiles, workspace_profiles()?)?;
     let install = |root: &str| {
         let mut install = cargo();
         install.current_dir(scratch).args(["install", "--locked", "--root"]).arg(scratch.join(root));
         install.arg("--target-dir").arg(target_folder());
         if env::var_os("UNOPTIMISED").is_some() {
             install.args(["--debug", "--config"]).arg(&profiles);
+            // Of our own crates, only the kernels need optimising for the tutorial.
+            let level = |name| format!("--config=profile.dev.package.{name}.opt-level={}", u8::from(name == "re-ops"));
+            install.args(crates.iter().map(level));
         }
         install
     };
@@ -42,13 +45,10 @@ fn published_crates() -> Result<Vec<String>> {
     Ok(published.filter_map(|package| package["name"].as_str()).map(String::from).collect())
 }
 
-/// The workspace's profiles, which a package does not carry, with none of our crates optimised but the kernels.
-fn unoptimised_profile(crates: &[String]) -> Result<String> {
+/// The workspace's profiles, which a package does not carry.
+fn workspace_profiles() -> Result<String> {
     let manifest = fs::read_to_string(workspace().join("Cargo.toml"))?;
-    let profiles = &manifest[manifest.find("[profile.").ok_or("the workspace has no profile")?..];
-    let ours: String =
-        crates.iter().map(|name| format!("{name}.opt-level = {}\n", u8::from(name == "re-ops"))).collect();
-    Ok(profiles.replace("[profile.dev.package]\n", &format!("[profile.dev.package]\n{ours}")))
+    Ok(manifest[manifest.find("[profile.").ok_or("the workspace has no profile")?..].into())
 }
 
 /// Packages the crates, unpacks them in a folder that stands in for the registry, and gives the binary's folder.
