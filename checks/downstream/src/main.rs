@@ -1,5 +1,8 @@
 //! QARE and MMIL inside a module of one's own, trained by Burn's stock `Learner`.
 
+// Burn asks for this where wgpu is used.
+#![recursion_limit = "256"]
+
 use std::error::Error;
 use std::sync::Arc;
 
