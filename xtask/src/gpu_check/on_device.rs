@@ -17,6 +17,7 @@ const BATCHES: [usize; 2] = [50, 1024];
 struct Check<'a> {
     bundle: &'a Path,
     scratch: &'a Path,
+    scale: f64,
     cuda: Vec<(&'static str, PathBuf)>,
     targets: Targets,
     failed: Vec<String>,
@@ -99,7 +100,7 @@ impl Check<'_> {
             .into_iter()
             .for_each(|rate| self.targets.at_least("  training, times PyTorch's rate", train / rate, 3.0));
         if large {
-            self.targets.at_most("  an epoch, in seconds", seconds, 2.0);
+            self.targets.at_most("  an epoch, in seconds", seconds, 2.0 * self.scale);
             megabytes.into_iter().for_each(|used| self.targets.at_most("  device memory, in megabytes", used, 1000.0));
         }
         Ok(())
@@ -109,7 +110,7 @@ impl Check<'_> {
 pub fn check(bundle: &Path, scale: f64) -> Result {
     let (started, scratch) = (Instant::now(), tempfile::tempdir()?);
     let (targets, failed, cuda) = Default::default();
-    let mut check = Check { bundle, scratch: scratch.path(), cuda, targets, failed };
+    let mut check = Check { bundle, scratch: scratch.path(), scale, cuda, targets, failed };
     // PyTorch's own copy of CUDA suits the driver, if PyTorch runs at all.
     check
         .cuda
