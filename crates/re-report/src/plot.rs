@@ -47,7 +47,8 @@ impl Kind {
         let points = lines.iter().flat_map(|line| &line.points);
         let (last, low, high) = points
             .fold((2.0_f64, f64::MAX, f64::MIN), |(last, low, high), &(x, y)| (last.max(x), low.min(y), high.max(y)));
-        let margin = if high > low { (high - low) * 0.06 } else { high.abs().max(1.0) * 0.06 };
+        // A line that hardly moves is drawn flat, and not blown up.
+        let margin = ((high - low) * 0.06).max(high.abs().max(0.5) * 0.02);
         [1.0..last, (low - margin).max(low.min(0.0))..high + margin]
     }
 }

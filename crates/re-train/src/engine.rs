@@ -59,7 +59,7 @@ pub(crate) struct Step {
 #[derive(Debug, Clone, Copy, Default)]
 pub(crate) struct StepSums {
     pub loss: f64,
-    /// What the first term of the loss is a mean over: for MMIL, the true sentences.
+    /// The rows that count in the first term of the loss: for MMIL, the sentences that are in some true set.
     pub counted: f64,
 }
 
@@ -194,8 +194,8 @@ impl<B: OpsBackend, A: Architecture> Engine for ShardedEngine<B, A> {
             return StepSums::default();
         }
         let data = self.unread.drain(..).flatten().fold(Transaction::default(), Transaction::register).execute();
-        let total = |first: usize| data.iter().skip(first).step_by(2).flat_map(|data| data.iter::<f64>()).sum();
-        StepSums { loss: total(0), counted: total(1) }
+        let values = |first: usize| data.iter().skip(first).step_by(2).flat_map(|data| data.iter::<f64>());
+        StepSums { loss: values(0).sum(), counted: values(1).filter(|&count| count > 0.0).count() as f64 }
     }
 
     fn weights(&self) -> Weights {

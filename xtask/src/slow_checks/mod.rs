@@ -6,6 +6,7 @@ mod dependency;
 mod extraction;
 mod fuzz;
 mod install;
+mod skipgram;
 mod systems;
 mod transformer;
 mod wrong_labels;
@@ -22,6 +23,8 @@ pub enum Part {
     Recipe,
     /// Every system of the papers, on real data
     Systems,
+    /// Skip-gram beside gensim's
+    Skipgram,
     /// Latent labels, where a quarter of the training bags have a wrong label
     WrongLabels,
     /// Five published models' hidden states against those of Python's transformers; downloads 2.4 GB
@@ -52,6 +55,7 @@ impl Part {
             Self::Paper => accuracy::paper(targets),
             Self::Recipe => accuracy::recipe(targets),
             Self::Systems => systems::run(targets),
+            Self::Skipgram => skipgram::beside_gensim(targets),
             Self::WrongLabels => wrong_labels::run(targets),
             Self::HiddenStates => transformer::hidden_states(),
             Self::FineTuning => transformer::fine_tuning(targets),
