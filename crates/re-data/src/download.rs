@@ -82,43 +82,49 @@ pub fn download(
 ) -> Result<PathBuf> {
     let (folder, (remote, names)) = (cache.join(resource.name()), resource.files());
     fs::create_dir_all(&folder).map_err(Error::io(&folder))?;
-    let is_local =
-        ["http://127.0.0.1:", "http://localhost:", "http://[::1]:"].iter().any(|local| address.starts_with(local));
-    let agent =
-        ureq::builder().timeout_connect(PATIENCE / 3).timeout_read(PATIENCE).try_proxy_from_env(!is_local).build();
     let missing: Vec<_> = names.iter().copied().filter(|name| !folder.join(name).is_file()).collect();
     for (done, &file) in missing.iter().enumerate() {
         let link = format!("{}/{remote}/{file}", address.trim_end_matches('/'));
-        let failure = |cause: &dyn std::fmt::Display| {
-            let (wanted, folder) = (missing[done..].join(", "), folder.display());
-            Error::Value(format!(
-                "cannot download {link}: {cause}; try again, or get {wanted} by hand (see github.com/thunlp/OpenNRE) \
-                 and put them in {folder}"
-            ))
-        };
-        let response = agent.get(&link).call().map_err(|error| match error {
-            ureq::Error::Status(code, _) => failure(&format_args!("the server answers {code}")),
-            ureq::Error::Transport(transport) => failure(&transport.kind()),
-        })?;
-        let total = response.header("content-length").and_then(|length| length.parse().ok());
-        let path = folder.join(file);
-        files::write_atomically(&path, |out| {
-            let (mut body, mut chunk, mut bytes) = (response.into_reader(), Vec::new(), 0);
-            loop {
-                progress(Progress { file, bytes, total });
-                chunk.clear();
-                let length = body.by_ref().take(1 << 16).read_to_end(&mut chunk).map_err(|cause| failure(&cause))?;
-                // None of the files begins with `<`, and a sign-in or error page does.
-                if bytes == 0 && chunk.trim_ascii_start().first().is_none_or(|&first| first == b'<') {
-                    return Err(failure(&"the server sent a web page or nothing"));
-                }
-                if length == 0 {
-                    return Ok(());
-                }
-                Write::write_all(out, &chunk).map_err(Error::io(&path))?;
-                bytes += length as u64;
-            }
-        })?;
+        let remedy = format!(
+            "; try again, or get {} by hand (see github.com/thunlp/OpenNRE) and put them in {}",
+            missing[done..].join(", "),
+            folder.display()
+        );
+        fetch(&link, &folder.join(file), &remedy, |bytes, total| progress(Progress { file, bytes, total }))?;
     }
     Ok(folder)
+}
+
+/// Fetches one file that is no web page, whole or not at all. `remedy` ends the message of a failure, and `progress` is
+/// told the bytes so far and in all.
+pub fn fetch(link: &str, path: &Path, remedy: &str, mut progress: impl FnMut(u64, Option<u64>)) -> Result<()> {
+    let is_local =
+        ["http://127.0.0.1:", "http://localhost:", "http://[::1]:"].iter().any(|local| link.starts_with(local));
+    let agent =
+        ureq::builder().timeout_connect(PATIENCE / 3).timeout_read(PATIENCE).try_proxy_from_env(!is_local).build();
+    let failure = |cause: &dyn std::fmt::Display| Error::Value(format!("cannot download {link}: {cause}{remedy}"));
+    let response = agent.get(link).call().map_err(|error| match error {
+        ureq::Error::Status(code, _) => failure(&format_args!("the server answers {code}")),
+        ureq::Error::Transport(transport) => failure(&transport.kind()),
+    })?;
+    let total = response.header("content-length").and_then(|length| length.parse().ok());
+    // A sign-in or error page starts with `<`. So can a binary file, but its first bytes are not all text.
+    let is_page =
+        |start: &[u8]| start.trim_ascii_start().first().is_none_or(|&first| first == b'<' && !start.contains(&0));
+    files::write_atomically(path, |out| {
+        let (mut body, mut chunk, mut bytes) = (response.into_reader(), Vec::new(), 0);
+        loop {
+            progress(bytes, total);
+            chunk.clear();
+            let length = body.by_ref().take(1 << 16).read_to_end(&mut chunk).map_err(|cause| failure(&cause))?;
+            if bytes == 0 && is_page(&chunk) {
+                return Err(failure(&"the server sent a web page or nothing"));
+            }
+            if length == 0 {
+                return Ok(());
+            }
+            Write::write_all(out, &chunk).map_err(Error::io(path))?;
+            bytes += length as u64;
+        }
+    })
 }

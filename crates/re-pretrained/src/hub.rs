@@ -1,6 +1,6 @@
 //! Downloading one of a model's files from the Hub into its cache.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use hf_hub::api::sync::{ApiBuilder, ApiError};
 
@@ -8,12 +8,30 @@ use crate::Progress;
 
 /// Gives nothing while another process is downloading the same file, once hf-hub has waited five seconds for it.
 pub(crate) fn download(model: &str, file: &str, progress: Progress) -> Result<Option<PathBuf>, String> {
+    let plain_copy = re_data::files::cache_folder().map(|cache| cache.join("models").join(model).join(file));
+    if let Some(copy) = plain_copy.as_ref().ok().filter(|copy| copy.is_file()) {
+        return Ok(Some(copy.clone()));
+    }
     let bytes = Bytes { done: 0, total: 0, progress };
-    let hub = ApiBuilder::from_env().with_retries(2).build();
-    match hub.and_then(|hub| hub.model(model.into()).download_with_progress(file, bytes)) {
+    let repository =
+        ApiBuilder::from_env().with_retries(2).build().map_err(|cause| cause.to_string())?.model(model.into());
+    match repository.download_with_progress(file, bytes) {
+        // Some mirrors leave the Hub's own headers out, and without those a file has no place in its cache.
+        Err(ApiError::MissingHeader(_)) => {
+            let fetched =
+                plain_copy.and_then(|copy| fetch_plainly(&repository.url(file), &copy, progress).map(|()| copy));
+            fetched.map(Some).map_err(|cause| cause.to_string())
+        }
         Err(ApiError::LockAcquisition(_)) => Ok(None),
         found => found.map(Some).map_err(|cause| format!("{file}: {cause}")),
     }
+}
+
+fn fetch_plainly(link: &str, path: &Path, progress: Progress) -> re_data::Result<()> {
+    path.parent().map_or(Ok(()), std::fs::create_dir_all).map_err(re_data::Error::io(path))?;
+    re_data::download::fetch(link, path, "", |done, total| {
+        total.into_iter().for_each(|total| progress(done as usize, total as usize))
+    })
 }
 
 struct Bytes<'a> {

@@ -1,4 +1,5 @@
-//! Fetching a model by name, from a stand-in for the Hugging Face Hub that has only `some/bert`.
+//! Fetching a model by name, from a stand-in for the Hugging Face Hub that has only `some/bert`, and `bare/bert`
+//! without the Hub's own headers, as a mirror may serve it.
 
 use std::io::{BufRead, BufReader, Write};
 use std::net::{TcpListener, TcpStream};
@@ -12,7 +13,7 @@ use crate::transformer::tiny_model;
 fn answer(mut stream: TcpStream) {
     let lines = BufReader::new(&stream).lines().map(Result::unwrap);
     let request: Vec<String> = lines.take_while(|line| !line.is_empty()).collect();
-    let Some(file) = request[0].split(' ').nth(1).unwrap().strip_prefix("/some/bert/resolve/main/") else {
+    let Some((owner, file)) = request[0].split(' ').nth(1).unwrap().split_once("/bert/resolve/main/") else {
         return stream.write_all(b"HTTP/1.1 404 Not Found\r\nContent-Length: 0\r\n\r\n").unwrap();
     };
     let whole = std::fs::read(tiny_model("bert").join(file)).unwrap();
@@ -24,6 +25,8 @@ fn answer(mut stream: TcpStream) {
         body.len(),
         total = whole.len()
     );
+    let is_hubs_own = |line: &&str| owner == "/bare" && (line.starts_with("ETag") || line.starts_with("X-Repo"));
+    let head: String = head.split_inclusive('\n').filter(|line| !is_hubs_own(line)).collect();
     stream.write_all(&[head.as_bytes(), body].concat()).unwrap();
 }
 
@@ -41,11 +44,14 @@ fn a_model_is_downloaded_once_and_a_failure_names_the_other_sources() {
         command.env("HF_HOME", sandbox.path("hub")).env("HF_ENDPOINT", &address).output().unwrap()
     };
 
-    let first = train("--vectors hf:some/bert --set word_dimension=8");
-    assert!(first.status.success(), "{}", String::from_utf8_lossy(&first.stderr));
-    let so_far = requests.load(Ordering::SeqCst);
-    assert!(train("--pretrained some/bert").status.success());
-    assert!(so_far > 0 && requests.load(Ordering::SeqCst) == so_far);
+    for model in ["some/bert", "bare/bert"] {
+        let before = requests.load(Ordering::SeqCst);
+        let first = train(&format!("--vectors hf:{model} --set word_dimension=8"));
+        assert!(first.status.success(), "{}", String::from_utf8_lossy(&first.stderr));
+        let so_far = requests.load(Ordering::SeqCst);
+        assert!(train(&format!("--pretrained {model}")).status.success());
+        assert!(so_far > before && requests.load(Ordering::SeqCst) == so_far);
+    }
 
     let failed = train("");
     let said = String::from_utf8_lossy(&failed.stderr);
