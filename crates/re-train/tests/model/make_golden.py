@@ -47,7 +47,7 @@ class Cnn(nn.Module):
         super().__init__()
         self.conv = nn.Linear(3 * WIDTH, HIDDEN)
 
-    def forward(self, tokens: Tensor, batch: Any) -> Tensor:
+    def forward(self, tokens: Tensor, batch: baseline.Batch) -> Tensor:
         kernel = self.conv.weight.view(HIDDEN, 3, WIDTH).transpose(1, 2)
         maps = [F.conv1d(row[:length].T, kernel, self.conv.bias, padding=1) for row, length in zip(tokens, LENGTHS)]
         return torch.stack([row.amax(1).tanh() for row in maps])
@@ -72,7 +72,7 @@ class BiGru(nn.Module):
             states.append(state)
         return torch.stack(states)
 
-    def forward(self, tokens: Tensor, batch: Any) -> Tensor:
+    def forward(self, tokens: Tensor, batch: baseline.Batch) -> Tensor:
         vectors = []
         for row, length, entities in zip(tokens, LENGTHS, batch.entities):
             states = self.states(self.ahead, row[:length]) + self.states(self.behind, row[:length].flip(0)).flip(0)
@@ -85,7 +85,7 @@ class Stpre(BiGru):
     entity_weight = 1.0
 
 
-def our_names(model: Any) -> dict[str, Tensor]:
+def our_names(model: nn.Module) -> dict[str, Tensor]:
     """The model's weights under the last parts of the names that ours have."""
     renames = {
         "tokens.words.weight": "words",
@@ -155,7 +155,7 @@ def models() -> dict[str, Any]:
     slots = nn.utils.rnn.pad_sequence(rows, batch_first=True, padding_value=-1)
     # No perturbation, as the two generators differ.
     torch.randn_like = torch.zeros_like
-    encoders = {}
+    encoders: dict[str, Any] = {}
     for encoder in ["qare", "cnn", "pcnn", "bilstm", "bigru", "stpre"]:
         model = baseline.Model(torch.randn(WORDS, 4), LABELS, encoder, "mmil").eval()
         for name, weight in model.named_parameters():
