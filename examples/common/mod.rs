@@ -3,7 +3,8 @@
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use burn_re::data::download::{OPENNRE_ADDRESS, Resource, cache_folder, download};
+use burn_re::data::download::{OPENNRE_ADDRESS, Resource, download};
+use burn_re::data::files::cache_folder;
 use burn_re::train::{Notice, Report};
 use burn_re::{Corpus, Result};
 
