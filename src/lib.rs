@@ -7,11 +7,11 @@
 //!
 //! // A small synthetic corpus that comes with the source.
 //! let corpus = Corpus::find(concat!(env!("CARGO_MANIFEST_DIR"), "/datasets/sample/corpus"))?;
-//! let settings = Settings::from_toml("vectors = 'random'\nepochs = 10")?;
+//! let settings = Settings::from_toml("vectors = 'skipgram'")?;
 //! let extractor = Trainer::new(settings).train(&corpus)?.extractor;
 //!
-//! let facts = extractor.predict_sentence("Ilva Trenn was born in Osk.", 0..10, 23..26)?;
-//! assert_eq!(facts[0].relation, "/people/person/place_of_birth");
+//! let facts = extractor.predict_sentence("Elventek opened its first shop in Zelamouth.", 0..8, 34..43)?;
+//! assert_eq!(facts[0].relation, "/business/company/place_founded");
 //! # Ok::<(), burn_re::Error>(())
 //! ```
 //!
