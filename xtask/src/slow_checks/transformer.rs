@@ -11,7 +11,7 @@ pub fn hidden_states() -> Result {
 pub fn fine_tuning(targets: &mut Targets) -> Result {
     let (Some(nyt), Some(semeval)) = (shared("data/nyt10-mini"), shared("data/semeval2010")) else { return Ok(()) };
     let folder = tempfile::tempdir()?;
-    let report = train(&nyt, folder.path(), "--encoder transformer --epochs 2", None)?;
+    let report = train(&nyt, folder.path(), "--encoder transformer", None)?;
     targets.at_least("nyt10-mini, fine-tuned MiniLM", number(&report, "auc")?, 0.85);
     let macro_f1 = |flags| number(&train(&semeval, folder.path(), flags, None)?["test"]["classification"], "macro_f1");
     let (default, tuned) = (macro_f1("--sentence-level")?, macro_f1("--sentence-level --encoder transformer")?);

@@ -43,6 +43,8 @@ impl Settings {
             punctuation: Punctuation::Split,
             entity_words: EntityWords::Apart,
             epochs: Some(3),
+            // The states of two sentences about one pair are so alike that the paper's η takes every sentence as true.
+            eta: 0.0,
             warm_up: 1,
             batch_bags: 16,
             batch_tokens: Some(4096),
