@@ -1,4 +1,4 @@
-//! Repeats a run through the library, and times single sentences. `cargo xtask bench --parts commands` calls it.
+//! Repeats a run through the library, and times single sentences. `cargo xtask bench --parts library` calls it.
 
 use std::hint::black_box;
 use std::time::Instant;

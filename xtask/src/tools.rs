@@ -47,7 +47,7 @@ pub fn number(object: &Value, key: &str) -> Result<f64> {
 pub fn burn_re() -> Result<Command> {
     static BUILT: OnceLock<()> = OnceLock::new();
     if let Some(binary) = std::env::var_os("BURN_RE") {
-        return Ok(Command::new(binary));
+        return Ok(Command::new(std::path::absolute(binary)?));
     }
     if BUILT.get().is_none() {
         run(cargo().args(["build", "--release", "--bin", "burn-re"]))?;

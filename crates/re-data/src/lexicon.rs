@@ -1,7 +1,8 @@
 //! Strings numbered in order of first appearance.
 
 use std::fmt;
-use std::hash::{BuildHasher, Hasher};
+use std::hash::BuildHasher;
+use std::ops::Range;
 
 use foldhash::fast::RandomState;
 use hashbrown::HashTable;
@@ -15,31 +16,73 @@ pub struct Lexicon {
     hasher: RandomState,
 }
 
-/// Words of up to eight bytes, which are most of any text, are compared without a visit to the arena.
+/// Short words, which are nearly all of any text, are hashed and compared without a visit to the arena.
 #[derive(Clone, Copy)]
 struct Slot {
-    digest: u64,
-    length: u32,
+    key: Key,
     id: u32,
 }
 
-/// Together with its length, this tells a word of up to eight bytes from every other.
-#[inline]
-fn digest(word: &[u8]) -> u64 {
-    match (word.first_chunk(), word.last_chunk(), word) {
-        (Some(&first), Some(&last), _) => {
-            u64::from(u32::from_le_bytes(first)) << 32 | u64::from(u32::from_le_bytes(last))
+/// A word's first [`SHORT`] bytes, and then its length, or one more than that for any longer word.
+type Key = [u8; SHORT + 1];
+const SHORT: usize = 15;
+const FETCHED_AT_ONCE: usize = 128;
+
+/// A string with its key.
+#[derive(Clone, Copy)]
+pub(crate) struct Word<'a> {
+    text: &'a str,
+    key: u128,
+}
+
+impl<'a> Word<'a> {
+    #[inline]
+    pub fn new(text: &'a str) -> Self {
+        // Two loads that overlap, as the bytes that both have are the same.
+        let (bytes, length) = (text.as_bytes(), text.len());
+        let start = if let Some(&start) = bytes.first_chunk() {
+            u128::from_le_bytes(start)
+        } else if let (Some(&first), Some(&last)) = (bytes.first_chunk(), bytes.last_chunk()) {
+            u128::from(u64::from_le_bytes(first)) | u128::from(u64::from_le_bytes(last)) << (8 * (length - 8))
+        } else if let (Some(&first), Some(&last)) = (bytes.first_chunk(), bytes.last_chunk()) {
+            (u64::from(u32::from_le_bytes(first)) | u64::from(u32::from_le_bytes(last)) << (8 * (length - 4))).into()
+        } else {
+            bytes.iter().rev().fold(0, |start, &byte| start << 8 | u128::from(byte))
+        };
+        Self::starting_with(text, start)
+    }
+
+    /// A part of a longer text. It is read at once with what follows it, so that no branch depends on its length.
+    #[inline]
+    pub fn within(text: &'a str, part: Range<usize>) -> Self {
+        match text.as_bytes()[part.start..].first_chunk() {
+            Some(&start) => Self::starting_with(&text[part], u128::from_le_bytes(start)),
+            None => Self::new(&text[part]),
         }
-        (_, _, []) => 0,
-        _ => u64::from(word[0]) << 16 | u64::from(word[word.len() / 2]) << 8 | u64::from(word[word.len() - 1]),
+    }
+
+    #[inline]
+    fn starting_with(text: &'a str, start: u128) -> Self {
+        let own = start & ((1 << (8 * text.len().min(SHORT))) - 1);
+        Self { text, key: own | (text.len().min(SHORT + 1) as u128) << (8 * SHORT) }
+    }
+
+    #[inline]
+    pub fn as_str(self) -> &'a str {
+        self.text
     }
 }
 
+/// `word` is called only for a long one.
 #[inline]
-fn hash(hasher: &RandomState, word: &str) -> u64 {
-    let mut state = hasher.build_hasher();
-    state.write(word.as_bytes());
-    state.finish()
+fn hash<'a>(hasher: &RandomState, key: u128, word: impl FnOnce() -> &'a str) -> u64 {
+    if (key >> (8 * SHORT)) as usize <= SHORT { hasher.hash_one(key) } else { hasher.hash_one(word()) }
+}
+
+impl Slot {
+    fn hash(&self, hasher: &RandomState, arena: &str, ends: &[usize]) -> u64 {
+        hash(hasher, u128::from_le_bytes(self.key), || slice(arena, ends, self.id))
+    }
 }
 
 #[inline]
@@ -52,26 +95,43 @@ impl Lexicon {
     /// The id of `word`, which is added if it is new.
     #[inline]
     pub fn intern(&mut self, word: &str) -> u32 {
-        self.id(word).unwrap_or_else(|| self.add(word))
+        self.intern_word(Word::new(word))
     }
 
-    fn add(&mut self, word: &str) -> u32 {
+    #[inline]
+    pub(crate) fn intern_word(&mut self, word: Word) -> u32 {
+        self.find(word).unwrap_or_else(|| self.add(word))
+    }
+
+    fn add(&mut self, word: Word) -> u32 {
         let Self { arena, ends, table, hasher } = self;
-        let slot = Slot { digest: digest(word.as_bytes()), length: word.len() as u32, id: ends.len() as u32 };
-        arena.push_str(word);
+        let slot = Slot { key: word.key.to_le_bytes(), id: ends.len() as u32 };
+        arena.push_str(word.text);
         ends.push(arena.len());
-        table.insert_unique(hash(hasher, word), slot, |slot| hash(hasher, slice(arena, ends, slot.id)));
+        table.insert_unique(hash(hasher, word.key, || word.text), slot, |slot| slot.hash(hasher, arena, ends));
         slot.id
+    }
+
+    /// Makes room for this many more strings.
+    pub(crate) fn reserve(&mut self, more: usize) {
+        let Self { arena, ends, table, hasher } = self;
+        table.reserve(more, |slot| slot.hash(hasher, arena, ends));
+        ends.reserve(more);
     }
 
     /// The id of `word`, if it is here.
     #[inline]
     pub fn id(&self, word: &str) -> Option<u32> {
-        let (hash, digest, length) = (hash(&self.hasher, word), digest(word.as_bytes()), word.len() as u32);
+        self.find(Word::new(word))
+    }
+
+    #[inline(always)]
+    fn find(&self, word: Word) -> Option<u32> {
+        let (hash, key) = (hash(&self.hasher, word.key, || word.text), word.key);
         // Two searches, so that the short one's test is small enough to be inlined.
-        let found = match length {
-            ..=8 => self.table.find(hash, move |slot| slot.digest == digest && slot.length == length),
-            _ => self.table.find(hash, |slot| slot.digest == digest && self.word(slot.id) == word),
+        let found = match word.text.len() {
+            ..=SHORT => self.table.find(hash, move |slot| u128::from_le_bytes(slot.key) == key),
+            _ => self.table.find(hash, |slot| u128::from_le_bytes(slot.key) == key && self.word(slot.id) == word.text),
         };
         found.map(|slot| slot.id)
     }
@@ -102,7 +162,28 @@ impl Lexicon {
 
     /// Interns every string of `other`, and gives the id here for each id there.
     pub fn absorb(&mut self, other: &Self) -> Vec<u32> {
-        other.iter().map(|word| self.intern(word)).collect()
+        let found = self.ids_of(other).into_iter().zip(other.keyed());
+        found.map(|(id, word)| id.unwrap_or_else(|| self.add(word))).collect()
+    }
+
+    /// For each string of `other`, its id here.
+    pub(crate) fn ids_of(&self, other: &Self) -> Vec<Option<u32>> {
+        let (mut ids, mut words, mut group) = (Vec::with_capacity(other.len()), other.keyed(), Vec::new());
+        while ids.len() < other.len() {
+            group.extend(words.by_ref().take(FETCHED_AT_ONCE));
+            // Most of these miss the cache. Where nothing waits for a slot, many are fetched at once.
+            for word in &group {
+                let likely = self.table.iter_hash(hash(&self.hasher, word.key, || word.text)).next();
+                std::hint::black_box(likely.map(|slot| (slot.key[0], slot.id)));
+            }
+            ids.extend(group.drain(..).map(|word| self.find(word)));
+        }
+        ids
+    }
+
+    fn keyed(&self) -> impl Iterator<Item = Word<'_>> {
+        let mut start = 0;
+        self.ends.iter().map(move |&end| Word::within(&self.arena, std::mem::replace(&mut start, end)..end))
     }
 }
 
@@ -127,5 +208,32 @@ impl Eq for Lexicon {}
 impl fmt::Debug for Lexicon {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         out.debug_list().entries(self.iter()).finish()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+
+    proptest! {
+        #![proptest_config(ProptestConfig { rng_seed: proptest::test_runner::RngSeed::Fixed(1), ..Default::default() })]
+
+        /// Words that differ only in their length, or past the key, are many here.
+        #[test]
+        fn a_word_has_one_id_wherever_it_stands(words in prop::collection::vec("(a{0,17}|é{0,9})[\0a]{0,2}", 0..60)) {
+            let (text, mut start, mut lexicon, mut distinct) = (words.concat(), 0, Lexicon::default(), Vec::new());
+            for word in &words {
+                if !distinct.contains(&word) {
+                    distinct.push(word);
+                }
+                let expected = distinct.iter().position(|other| *other == word).unwrap() as u32;
+                prop_assert_eq!(lexicon.intern_word(Word::within(&text, start..start + word.len())), expected);
+                prop_assert_eq!(lexicon.id(word), Some(expected));
+                start += word.len();
+            }
+            prop_assert_eq!(lexicon.clone().absorb(&lexicon), Vec::from_iter(0..distinct.len() as u32));
+        }
     }
 }

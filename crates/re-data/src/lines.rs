@@ -1,9 +1,7 @@
-//! Reading text in blocks of whole lines, and working on blocks in parallel.
+//! Reading text in blocks of whole lines.
 
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
-
-use rayon::prelude::*;
 
 use crate::{Error, Result, files, limits};
 
@@ -133,33 +131,4 @@ impl<R: Read> Read for ShortLines<R> {
 pub(crate) fn read_more(path: &Path, source: &mut dyn Read, bytes: &mut Vec<u8>) -> Result<usize> {
     bytes.reserve(BLOCK_BYTES);
     source.take(BLOCK_BYTES as u64).read_to_end(bytes).map_err(Error::io(path))
-}
-
-/// Runs `work` on blocks in parallel and hands the results to `merge` in order, while further blocks are read.
-/// The error is the first in file order, however many threads there are.
-pub(crate) fn in_order<B: Send, R: Send>(
-    mut next_block: impl FnMut() -> Result<Option<B>> + Send,
-    work: impl Fn(B) -> R + Sync,
-    mut merge: impl FnMut(R) -> Result<()> + Send,
-) -> Result<()> {
-    let round = (4 * rayon::current_num_threads()).min(64);
-    let (mut blocks, mut results): (Vec<Result<B>>, Vec<Result<R>>) = (Vec::new(), Vec::new());
-    let mut ended = false;
-    while !(ended && blocks.is_empty() && results.is_empty()) {
-        let (following, worked) = rayon::join(
-            || {
-                results.into_iter().try_for_each(|result| merge(result?))?;
-                let mut following = Vec::new();
-                while !ended && following.len() < round {
-                    let block = next_block().transpose();
-                    ended = !matches!(block, Some(Ok(_)));
-                    following.extend(block);
-                }
-                Ok(following)
-            },
-            || blocks.into_par_iter().with_max_len(1).map(|block| block.map(&work)).collect(),
-        );
-        (blocks, results) = (following?, worked);
-    }
-    Ok(())
 }

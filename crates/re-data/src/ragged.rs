@@ -2,6 +2,11 @@
 
 use std::ops::Index;
 
+use rayon::prelude::*;
+
+/// Fewer values are not worth waking a thread for.
+const VALUES_TO_A_THREAD: usize = 1 << 18;
+
 /// A list of lists, stored as one array of values and one of offsets.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Ragged<T> {
@@ -50,6 +55,14 @@ impl<T> Ragged<T> {
     /// Where each list starts in [`Self::values`], and then where the last one ends.
     pub fn offsets(&self) -> &[usize] {
         &self.offsets
+    }
+}
+
+impl<T: Sync> Ragged<T> {
+    /// The same lists with each value changed, on all threads if there are many.
+    pub(crate) fn map<U: Send>(&self, change: impl Fn(&T) -> U + Send + Sync) -> Ragged<U> {
+        let values = self.values.par_iter().with_min_len(VALUES_TO_A_THREAD).map(change).collect();
+        Ragged { values, offsets: self.offsets.clone() }
     }
 }
 

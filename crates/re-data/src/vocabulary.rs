@@ -20,7 +20,9 @@ impl Vocabulary {
 
     /// The unknown word's row, and then one for each distinct word.
     pub fn new<'a>(words: impl IntoIterator<Item = &'a str>) -> Self {
-        let words: Lexicon = std::iter::once("").chain(words).collect();
+        let (given, mut words) = (std::iter::once("").chain(words), Lexicon::default());
+        words.reserve(given.size_hint().0);
+        given.for_each(|word| _ = words.intern(word));
         Self { has_pieces: words.id("##s").is_some(), words }
     }
 
@@ -32,7 +34,7 @@ impl Vocabulary {
     /// The sentences as rows. Where the vocabulary has word pieces, a word that it lacks is spelled from them.
     pub fn encode(&self, dataset: &Dataset) -> Sentences {
         let (table_rows, mut spellings) = (self.words.len() as u32, Ragged::default());
-        let id = |word: &str| match self.words.id(word).ok_or_else(|| self.spell(word)) {
+        let id = |(row, word): (Option<u32>, &str)| match row.ok_or_else(|| self.spell(word)) {
             Ok(row) => row,
             Err(None) => Self::UNKNOWN,
             Err(Some(pieces)) => {
@@ -40,9 +42,9 @@ impl Vocabulary {
                 table_rows + spellings.len() as u32 - 1
             }
         };
-        let known: Vec<u32> = dataset.lexicon.iter().map(id).collect();
-        let mut ids = dataset.sentences.clone();
-        ids.values_mut().iter_mut().for_each(|id| *id = known[*id as usize]);
+        let known: Vec<u32> =
+            self.words.ids_of(&dataset.lexicon).into_iter().zip(dataset.lexicon.iter()).map(id).collect();
+        let ids = dataset.sentences.map(|&id| known[id as usize]);
         Sentences { ids, spans: dataset.spans.clone(), table_rows, spellings, sources: None }
     }
 

@@ -119,8 +119,8 @@ pub(crate) fn erase<B: Backend, const D: usize>(tensor: &Tensor<B, D>) -> FloatT
     tensor.clone().into_primitive().tensor()
 }
 
-/// Gives a tensor its rank back.
-pub(crate) fn ranked<B: Backend, const D: usize>(tensor: FloatTensor<B>) -> Tensor<B, D> {
+/// A back end's own tensor as one of rank `D`.
+pub fn ranked<B: Backend, const D: usize>(tensor: FloatTensor<B>) -> Tensor<B, D> {
     Tensor::from_primitive(TensorPrimitive::Float(tensor))
 }
 

@@ -23,7 +23,7 @@ pub mod gpu;
 mod layout;
 mod ops;
 
-pub use backend::{Op, OpsBackend, Recorded, Update, from_vec, to_vec};
+pub use backend::{Op, OpsBackend, Recorded, Update, from_vec, ranked, to_vec};
 pub use cpu::host;
 pub use layout::{Lookup, RowGroups, Segments};
 pub use ops::adam::{AdamStep, Moments, adam, adam_rows};

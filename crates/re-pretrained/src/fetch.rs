@@ -24,7 +24,8 @@ pub struct ModelFiles {
 
 impl ModelFiles {
     /// Takes `model` as a folder if there is one, and otherwise as a name on the Hub (`HF_ENDPOINT`), whose cache
-    /// (`HF_HOME`) is shared with Python's libraries. Cached files need no network.
+    /// (`HF_HOME`) is shared with Python's libraries. Cached files need no network, and with `HF_HUB_OFFLINE=1`
+    /// nothing else is taken.
     ///
     /// `progress` is given the bytes of the weights, if they have to be downloaded.
     pub fn fetch(model: &str, progress: Progress) -> Result<Self> {

@@ -12,6 +12,9 @@ pub(crate) fn download(model: &str, file: &str, progress: Progress) -> Result<Op
     if let Some(copy) = plain_copy.as_ref().ok().filter(|copy| copy.is_file()) {
         return Ok(Some(copy.clone()));
     }
+    if is_offline() {
+        return Err("it is not in the cache, and HF_HUB_OFFLINE forbids a download".into());
+    }
     let bytes = Bytes { done: 0, total: 0, progress };
     let repository =
         ApiBuilder::from_env().with_retries(2).build().map_err(|cause| cause.to_string())?.model(model.into());
@@ -25,6 +28,11 @@ pub(crate) fn download(model: &str, file: &str, progress: Progress) -> Result<Op
         Err(ApiError::LockAcquisition(_)) => Ok(None),
         found => found.map(Some).map_err(|cause| format!("{file}: {cause}")),
     }
+}
+
+/// As Python's libraries read the variable. hf-hub does not.
+fn is_offline() -> bool {
+    std::env::var("HF_HUB_OFFLINE").is_ok_and(|value| ["1", "ON", "YES", "TRUE"].contains(&&*value.to_uppercase()))
 }
 
 fn fetch_plainly(link: &str, path: &Path, progress: Progress) -> re_data::Result<()> {

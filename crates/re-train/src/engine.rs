@@ -11,10 +11,10 @@ use burn::tensor::{TensorMetadata, Transaction};
 use rayon::prelude::*;
 use re_denoise::{LossTerm, total_loss};
 use re_encoders::Noise;
-use re_ops::{AdamStep, Lookup, Moments, OpsBackend, RowGroups, adam, adam_rows, gather};
+use re_ops::{AdamStep, Lookup, Moments, OpsBackend, RowGroups, adam, adam_rows, gather, ranked};
 
 use crate::runtime::{skeleton, take_in_order};
-use crate::storage::{Array, WORDS, Weights, ranked, replace};
+use crate::storage::{Array, WORDS, Weights, replace};
 use crate::{Architecture, Blueprint, Model, TrainingBatch};
 
 const MOMENTS: [&str; 4] = ["dense.mean", "dense.variance", "words.mean", "words.variance"];

@@ -7,6 +7,7 @@ use re_data::{Dataset, Mention, Sentences};
 use re_ops::host;
 use serde::{Deserialize, Serialize};
 
+use crate::bar::Bar;
 use crate::{Error, Extractor, Result};
 
 /// Which facts [`Extractor::predict`] lists, and with how much evidence.
@@ -115,21 +116,18 @@ impl Extractor {
         let mut cited: Vec<u32> = found.iter().flat_map(|fact| &fact.evidence).map(|&(sentence, _)| sentence).collect();
         cited.sort_unstable();
         cited.dedup();
-        let weights = if options.words > 0 { self.scorer.significance(&sentences, &cited) } else { Vec::new() };
+        let words = self.significant_words(dataset, &sentences, &cited, options.words);
         let mut lines = vec![0; dataset.sentences.len()];
         dataset.rows.iter().rev().for_each(|row| lines[row.sentence as usize] = row.line);
         let evidence = |&(sentence, score): &(u32, f32)| {
-            let weights =
-                cited.binary_search(&sentence).ok().and_then(|at| weights.get(at)).map_or(&[][..], Vec::as_slice);
-            let (sentence, mention) = (sentence as usize, &dataset.mentions[sentence as usize]);
-            let sources = sentences.sources.as_ref().map(|sources| &sources[sentence]);
+            let mention = dataset.mentions.at(sentence as usize);
             Evidence {
-                sentence: mention.text.clone(),
-                line: lines[sentence],
+                sentence: mention.text.into(),
+                line: lines[sentence as usize],
                 score: self.header.calibration.apply(score),
-                head: characters(&mention.text, &mention.head.span),
-                tail: characters(&mention.text, &mention.tail.span),
-                significant_words: self.significant_words(mention, weights, sources, options.words),
+                head: characters(mention.text, &mention.head.span),
+                tail: characters(mention.text, &mention.tail.span),
+                significant_words: words[cited.partition_point(|&other| other < sentence)].clone(),
             }
         };
         let fact = |found: &Found| {
@@ -149,11 +147,11 @@ impl Extractor {
 
     fn find(&self, dataset: &Dataset, sentences: &Sentences, options: &PredictOptions) -> Vec<Found> {
         let (bags, labels) = (dataset.pair_sentences(), self.labels().len());
-        let least = self.least_raw_score(options.threshold);
+        let bar = Bar::new(self.least_raw_score(options.threshold), options.top);
         self.scorer.map_bags(sentences, &bags, |pair, logits, found| {
             let mut scores = vec![0.0; labels];
             self.scorer.pool(&mut logits.to_vec(), &mut scores);
-            let mut listed = (1..labels).filter(|&label| scores[label] >= least).peekable();
+            let mut listed = (1..labels).filter(|&label| bar.admits(scores[label])).peekable();
             if listed.peek().is_some() {
                 host::probabilities(self.scorer.link, logits, labels);
             }
@@ -171,27 +169,37 @@ impl Extractor {
         })
     }
 
+    /// The words outside the entities that weighed most in each chosen sentence of a dataset that kept its text.
     pub(crate) fn significant_words(
         &self,
-        mention: &Mention,
-        weights: &[f32],
-        sources: Option<&[u16]>,
+        dataset: &Dataset,
+        sentences: &Sentences,
+        chosen: &[u32],
         most: usize,
-    ) -> Vec<SignificantWord> {
-        if weights.is_empty() {
-            return Vec::new();
+    ) -> Vec<Vec<SignificantWord>> {
+        if most == 0 {
+            return vec![Vec::new(); chosen.len()];
         }
-        let tokens = self.tokenizer().tokenize(mention);
-        let sourced =
-            weights.iter().enumerate().map(|(at, &weight)| (sources.map_or(at, |sources| sources[at].into()), weight));
-        let mut ranked: Vec<_> =
-            sourced.filter(|(token, _)| !tokens.entities.iter().any(|span| span.range().contains(token))).collect();
-        ranked.sort_by(|a, b| b.1.total_cmp(&a.1));
-        let word = |(token, weight): (usize, f32)| {
-            let bytes = &tokens.spans[token];
-            SignificantWord { word: mention.text[bytes.clone()].into(), span: characters(&mention.text, bytes), weight }
-        };
-        ranked.into_iter().take(most).map(word).collect()
+        self.scorer.map_significance(sentences, chosen, |sentence, weights| {
+            if weights.is_empty() {
+                return Vec::new();
+            }
+            let mention = dataset.mentions.at(sentence);
+            let (spans, entities) = (self.tokenizer().spans(&mention), dataset.spans[sentence]);
+            let token = |at: usize| sentences.sources.as_ref().map_or(at, |sources| sources[sentence][at].into());
+            let mut ranked: Vec<_> = weights.iter().enumerate().map(|(at, &weight)| (token(at), weight)).collect();
+            ranked.retain(|(token, _)| !entities.iter().any(|span| span.range().contains(token)));
+            ranked.sort_by(|a, b| b.1.total_cmp(&a.1));
+            let word = |&(token, weight): &(usize, f32)| {
+                let bytes = &spans[token];
+                SignificantWord {
+                    word: mention.text[bytes.clone()].into(),
+                    span: characters(mention.text, bytes),
+                    weight,
+                }
+            };
+            ranked.iter().take(most).map(word).collect()
+        })
     }
 }
 

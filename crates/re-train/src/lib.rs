@@ -12,6 +12,7 @@
 
 pub mod audit;
 mod backend;
+mod bar;
 mod blueprint;
 mod engine;
 mod error;

@@ -80,15 +80,22 @@ impl Scorer {
         self.joined(&batches, |batch| self.network.logits(&Batch::new(all, &chosen[batch])))
     }
 
-    /// How much each token of each chosen sentence counted. Empty lists, if the encoder does not say.
-    pub fn significance(&self, all: &Sentences, chosen: &[u32]) -> Vec<Vec<f32>> {
-        self.joined(&Self::batches(all, chosen, self.tokens_at_once), |batch| {
-            let batch = Batch::new(all, &chosen[batch]);
+    /// What `visit` gives for each chosen sentence and how much each of its tokens counted: no weights, if the encoder
+    /// does not say.
+    pub fn map_significance<T: Send>(
+        &self,
+        all: &Sentences,
+        chosen: &[u32],
+        visit: impl Fn(usize, &[f32]) -> T + Send + Sync,
+    ) -> Vec<T> {
+        self.joined(&Self::batches(all, chosen, self.tokens_at_once), |run| {
+            let batch = Batch::new(all, &chosen[run.clone()]);
             let weights = self.network.significance(&batch);
-            batch
-                .sentences
+            let own = |tokens| weights.as_ref().map_or(&[][..], |weights| &weights[tokens]);
+            chosen[run]
                 .iter()
-                .map(|tokens| weights.as_ref().map_or_else(Vec::new, |weights| weights[tokens].to_vec()))
+                .zip(batch.sentences.iter())
+                .map(|(&at, tokens)| visit(at as usize, own(tokens)))
                 .collect()
         })
     }

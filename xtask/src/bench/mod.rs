@@ -26,8 +26,10 @@ enum Part {
     Transformer,
     /// Every encoder and strategy
     Systems,
-    /// `predict`, `extract`, one sentence, and the library
+    /// Each command, from file to file
     Commands,
+    /// The library beside the binary, and one sentence with the model loaded
+    Library,
     /// Many labels, wide vectors, a huge vocabulary, a huge bag, a large batch, one thread
     Shapes,
     /// 4.7 and 10 times the corpus; needs 3 GB of disk
@@ -127,6 +129,7 @@ pub fn run(options: Options) -> Result {
             Part::Transformer => bench.transformer(),
             Part::Systems => bench.systems(),
             Part::Commands => bench.commands(),
+            Part::Library => bench.library(),
             Part::Shapes => bench.shapes(),
             Part::Scale => bench.scale(),
         }?;

@@ -11,7 +11,7 @@ use re_data::tables::TableFormat;
 use super::compare_run::{Runner, is_child, run_as_child};
 use crate::failure::{Failure, Result};
 use crate::flags::{InvalidFlag, RuntimeFlags, SettingsFlags, existing};
-use crate::output::{note, print, printable};
+use crate::output::{note, print, printable, warn};
 use crate::progress::bar;
 
 #[derive(Args)]
@@ -95,6 +95,7 @@ impl Compare {
             return Err(Failure::Usage("the plot is an SVG picture; end the name after --plot with .svg".into()));
         }
         let corpus = Corpus::find(&self.corpus)?;
+        warn(corpus.warnings(&self.corpus));
         let comparison = Comparison::open(&plan, &corpus, &self.runtime.runtime()?, &self.out)?;
         for path in self.table.iter().chain(&self.plot) {
             let inputs = [&corpus.train].into_iter().chain(&corpus.valid).chain(&corpus.test).chain(&corpus.labels);

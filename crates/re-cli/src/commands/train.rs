@@ -9,7 +9,7 @@ use clap::Args;
 use crate::failure::Result;
 use crate::flags::{InvalidFlag, RuntimeFlags, SettingsFlags};
 use crate::interrupt::Interrupt;
-use crate::output::print;
+use crate::output::{print, warn};
 use crate::progress::{Renderer, notices};
 
 #[derive(Args)]
@@ -40,6 +40,7 @@ impl Train {
     pub fn run(self) -> Result {
         let (settings, runtime, corpus) =
             (self.settings.overrides()?.resolve()?, self.runtime.runtime()?, Corpus::find(&self.corpus)?);
+        warn(corpus.warnings(&self.corpus));
         let start = match (self.resume, self.overwrite) {
             (true, _) => Start::Resume,
             (_, true) => Start::Overwrite,

@@ -34,6 +34,20 @@ fn check_finds_what_splits_share() {
 }
 
 #[test]
+fn check_and_train_warn_of_an_unused_split_and_of_a_missing_na() {
+    let sandbox = Sandbox::new();
+    ["train.txt", "val_wiki.txt"].iter().for_each(|name| sandbox.write(&format!("corpus/{name}"), ROWS));
+    let train = |flags: &str| {
+        let output = sandbox.run(&format!("train corpus --out run --overwrite --vectors random --epochs 1 {flags}"));
+        String::from_utf8(output.stderr).unwrap()
+    };
+    for said in [sandbox.ok("check corpus"), train("")] {
+        assert!(said.contains("val_wiki.txt is not used") && said.contains("no row is labelled NA"), "{said}");
+    }
+    assert!(!train("--na none_of").contains("labelled NA"));
+}
+
+#[test]
 fn convert_goes_through_every_format_and_back() {
     let sandbox = Sandbox::new();
     sandbox.write("0.txt", ROWS);

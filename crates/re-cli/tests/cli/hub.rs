@@ -7,7 +7,7 @@ use std::process::Output;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use crate::harness::Sandbox;
+use crate::harness::{Sandbox, assert_failed};
 use crate::transformer::tiny_model;
 
 fn answer(mut stream: TcpStream) {
@@ -38,18 +38,23 @@ fn a_model_is_downloaded_once_and_a_failure_names_the_other_sources() {
     std::thread::spawn(move || {
         hub.incoming().inspect(|_| _ = counter.fetch_add(1, Ordering::SeqCst)).flatten().for_each(answer)
     });
-    let train = |flags: &str| -> Output {
+    let train_with = |offline: &str, flags: &str| -> Output {
         let mut command = sandbox.command(&format!("train SAMPLE/corpus --out run --overwrite --epochs 1 {flags}"));
-        command.env_clear().env("XDG_CACHE_HOME", sandbox.path("cache"));
+        command.env_clear().env("XDG_CACHE_HOME", sandbox.path("cache")).env("HF_HUB_OFFLINE", offline);
         command.env("HF_HOME", sandbox.path("hub")).env("HF_ENDPOINT", &address).output().unwrap()
     };
+
+    let train = |flags: &str| train_with("0", flags);
+
+    assert_failed(&train_with("true", "--pretrained some/bert"), 1, &["not in the cache", "HF_HUB_OFFLINE"]);
+    assert_eq!(requests.load(Ordering::SeqCst), 0);
 
     for model in ["some/bert", "bare/bert"] {
         let before = requests.load(Ordering::SeqCst);
         let first = train(&format!("--vectors hf:{model} --set word_dimension=8"));
         assert!(first.status.success(), "{}", String::from_utf8_lossy(&first.stderr));
         let so_far = requests.load(Ordering::SeqCst);
-        assert!(train(&format!("--pretrained {model}")).status.success());
+        assert!(train_with("1", &format!("--pretrained {model}")).status.success());
         assert!(so_far > before && requests.load(Ordering::SeqCst) == so_far);
     }
 

@@ -173,20 +173,15 @@ impl FileReport {
             warnings: Vec::new(),
         };
         report.warnings = report.doubts();
-        report.warnings.extend(data.counts.doubt());
+        report.warnings.extend(data.missing_na().map(String::from).into_iter().chain(data.counts.doubt()));
         Ok((report, data))
     }
 
     fn doubts(&self) -> Vec<String> {
         let spellings: HashSet<String> = self.labels.iter().map(|share| share.label.to_lowercase()).collect();
-        let has_na = self.labels.iter().any(|share| share.label == crate::NA);
         let doubts = [
             (self.rows + self.invalid == 0, "the file has no rows"),
             (self.unlabelled > 0, "rows have no label, so the file serves for prediction only"),
-            (
-                self.relations > 0 && !has_na,
-                "no row is labelled NA; if another label means no relation, name it with --na",
-            ),
             (self.relations > 0 && self.facts == 0, "every label is NA, so there is no fact to learn or find"),
             (spellings.len() < self.relations, "some labels differ only in letter case, and count as different"),
             (

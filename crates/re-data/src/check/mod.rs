@@ -138,7 +138,7 @@ pub fn check(path: impl AsRef<Path>, options: &CheckOptions) -> Result<Report> {
     }
     let (valid, valid_data) = corpus.valid.as_deref().map(read).transpose()?.unzip();
     let (test, test_data) = corpus.test.as_deref().map(read).transpose()?.unzip();
-    let listed = corpus.labels.map(|list| read_labels(list, options.na.as_deref())).transpose()?;
+    let listed = corpus.labels.as_ref().map(|list| read_labels(list, options.na.as_deref())).transpose()?;
 
     let splits = [("train", Some(&train_data)), ("valid", valid_data.as_ref()), ("test", test_data.as_ref())];
     let shared = |(one, other): (usize, usize)| {
@@ -154,7 +154,7 @@ pub fn check(path: impl AsRef<Path>, options: &CheckOptions) -> Result<Report> {
         listed_labels: listed.as_ref().map(Vec::len),
         shared_pairs: [(0, 1), (0, 2), (1, 2)].into_iter().filter_map(shared).collect(),
         valid_is_test: valid_data.as_ref().zip(test_data.as_ref()).is_some_and(|(valid, test)| same_rows(valid, test)),
-        warnings: Vec::new(),
+        warnings: corpus.warnings(path),
     };
     if report.valid_is_test {
         report

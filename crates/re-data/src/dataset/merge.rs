@@ -45,9 +45,9 @@ impl Merger {
         }
         data.counts.add(shard.counts);
 
-        let mut mentions = shard.mentions.into_iter();
+        let mut new_sentences = Vec::new();
         for (index, record) in shard.records.iter().enumerate() {
-            let (tokens, mention) = (&shard.tokens[index], mentions.next());
+            let tokens = &shard.tokens[index];
             let pair = *self.pairs.entry(record.entities.map(|entity| entities[entity as usize])).or_insert_with_key(
                 |&pair| {
                     data.pairs.push(pair);
@@ -68,7 +68,7 @@ impl Merger {
                 data.sentences.push(tokens.iter().copied());
                 data.spans.push(record.spans);
                 data.sentence_pair.push(pair);
-                data.mentions.extend(mention);
+                new_sentences.push(index as u32);
                 if let (Some(all), Some(own)) = (&mut data.parents, &shard.parents) {
                     all.push(own[index].iter().copied());
                 }
@@ -79,6 +79,7 @@ impl Merger {
                 labels => data.rows.extend(labels.iter().map(|&label| row(Some(relations[label as usize])))),
             }
         }
+        data.mentions.extend(shard.mentions, &new_sentences);
         Ok(())
     }
 

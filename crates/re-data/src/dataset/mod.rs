@@ -1,17 +1,22 @@
 //! A corpus file, tokenised once into flat arrays.
 
+mod mentions;
 mod merge;
 mod shard;
 
 use std::path::Path;
 
+pub use self::mentions::{KeptEntity, KeptMention, Mentions};
 use self::merge::Merger;
 use self::shard::Shard;
 use crate::formats::Source;
 use crate::{
     Error, InvalidRows, Labelled, Lexicon, Mention, Ragged, ReadCounts, ReadOptions, Result, TokenSpan, Tokenizer,
 };
-use crate::{limits, lines};
+use crate::{limits, pipeline};
+
+/// About how much of a block of news text goes by for each word that it has not had before.
+const BYTES_TO_A_NEW_WORD: usize = 48;
 
 /// One label of one record, or a record that has none.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -52,8 +57,8 @@ pub struct Dataset {
     pub kinds: Lexicon,
     /// The labels. Id 0 is always [`NA`](crate::NA).
     pub relations: Lexicon,
-    /// For each sentence, its first record. Empty without [`ReadOptions::keep_text`].
-    pub mentions: Vec<Mention>,
+    /// For each sentence, the text of its first record. Empty without [`ReadOptions::keep_text`].
+    pub mentions: Mentions,
     /// How many records were read, cut and left out.
     pub counts: ReadCounts,
 }
@@ -76,10 +81,11 @@ impl Dataset {
     ) -> Result<Self> {
         tokenizer.check()?;
         let mut merger = Merger::new();
-        lines::in_order(
+        pipeline::in_order(
             || source.next_block(),
             |block| {
                 let mut shard = Shard::new(tokenizer, options);
+                shard.lexicon.reserve(block.bytes() / BYTES_TO_A_NEW_WORD);
                 block.parse(|line, parsed| shard.add(line, parsed));
                 shard
             },
@@ -118,6 +124,12 @@ impl Dataset {
         let mut merger = Merger::new();
         merger.add(shard).map_err(Error::Value)?;
         Ok(merger.finish())
+    }
+
+    /// A warning, if there are labels and none is NA: "no relation" may then be taken for a relation.
+    pub fn missing_na(&self) -> Option<&'static str> {
+        let lacks = self.relations.len() > 1 && self.rows.iter().all(|row| row.relation != Some(0));
+        lacks.then_some("no row is labelled NA; if another label means no relation, name it with --na")
     }
 
     /// The name of an entity of [`Self::pairs`].

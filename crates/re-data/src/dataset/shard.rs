@@ -1,5 +1,6 @@
 //! One block of a file, tokenised with ids of its own.
 
+use super::mentions::Block;
 use crate::formats::names::composed;
 use crate::labels::canonical;
 use crate::tokenizer::Sentence;
@@ -28,7 +29,7 @@ pub(super) struct Shard<'a> {
     /// An entity and its type, each time that an entity first has one in this block.
     pub entity_kinds: Vec<(u32, String)>,
     typed: Vec<bool>,
-    pub mentions: Vec<Mention>,
+    pub mentions: Block,
     pub counts: ReadCounts,
 }
 
@@ -49,7 +50,7 @@ impl<'a> Shard<'a> {
             entity_names: Vec::new(),
             entity_kinds: Vec::new(),
             typed: Vec::new(),
-            mentions: Vec::new(),
+            mentions: Block::default(),
             counts: ReadCounts::default(),
         }
     }
@@ -59,8 +60,9 @@ impl<'a> Shard<'a> {
             Ok(mention) => mention,
             Err(problem) => return self.counts.reject(line, problem),
         };
-        let layout = self.sentence.split(self.tokenizer, &mention);
-        self.sentence.for_each_word(self.tokenizer, &mention.text, |word| self.ids.push(self.lexicon.intern(word)));
+        let layout = self.sentence.split(self.tokenizer, &mention.text, [&mention.head.span, &mention.tail.span]);
+        self.sentence
+            .for_each_word(self.tokenizer, &mention.text, |word| self.ids.push(self.lexicon.intern_word(word)));
         self.tokens.push(self.ids.drain(..));
         match (&mut self.parents, &mention.parse) {
             (Some(parents), Some(parse)) => parents.push(self.sentence.parents(&mention.text, parse)),
@@ -73,7 +75,7 @@ impl<'a> Shard<'a> {
         self.counts.admit(line, &mention);
         self.counts.cut += u64::from(layout.cut);
         if self.options.keep_text {
-            self.mentions.push(mention);
+            self.mentions.push(&mention);
         }
     }
 

@@ -27,7 +27,7 @@ struct Record<'a> {
     label: Option<Value>,
     anno_relation_list: Option<Value>,
     #[serde(alias = "stanford_head")]
-    heads: Option<Vec<Offset>>,
+    heads: Option<Vec<Parent>>,
     subj_start: Option<Offset>,
     subj_end: Option<Offset>,
     subj_type: Option<Value>,
@@ -40,6 +40,8 @@ struct Record<'a> {
 #[serde(expecting = "an object with a name or a pos")]
 struct Argument {
     id: Option<Value>,
+    /// NYT-H's name for the id.
+    guid: Option<Value>,
     #[serde(alias = "word")]
     name: Option<Value>,
     pos: Option<[Offset; 2]>,
@@ -84,6 +86,20 @@ impl TryFrom<Value> for Offset {
     }
 }
 
+/// A token's parent in a parse.
+#[derive(Deserialize)]
+#[serde(try_from = "Value")]
+struct Parent(u32);
+
+impl TryFrom<Value> for Parent {
+    type Error = String;
+
+    fn try_from(value: Value) -> Result<Self, String> {
+        let remedy = "count parents from 1, with 0 for the root, and let any subj_end or obj_end be the last token";
+        whole(&value).map(Self).ok_or_else(|| format!("the parse has the parent {value}; {remedy}"))
+    }
+}
+
 /// One string, or a list of them.
 pub(crate) fn strings(value: Option<Value>, field: &str) -> Result<Vec<String>, String> {
     match value {
@@ -102,7 +118,7 @@ impl Argument {
             b'[' => {
                 let (name, id, places): (_, _, Vec<Vec<usize>>) = serde_json::from_str(raw.get())?;
                 let pos = places.first().and_then(|tokens| Some([*tokens.first()?, tokens.last()?.saturating_add(1)]));
-                Self { id, name, pos: pos.map(|pos| pos.map(Offset)), kind: None }
+                Self { id, name, pos: pos.map(|pos| pos.map(Offset)), ..Self::default() }
             }
             _ => serde_json::from_str(raw.get())?,
         })
@@ -169,8 +185,7 @@ pub(super) fn parse(record: &str) -> Result<Mention, String> {
     let record: Record = serde_json::from_str(&record).map_err(|error| {
         format!("the JSON is wrong at column {} ({}); correct the record", error.column(), cause(&error))
     })?;
-    let parent = |Offset(parent)| u32::try_from(parent).unwrap_or(u32::MAX);
-    let parse: Option<Vec<_>> = record.heads.map(|parents| parents.into_iter().map(parent).collect());
+    let parse: Option<Vec<_>> = record.heads.map(|parents| parents.into_iter().map(|Parent(parent)| parent).collect());
     let sentence = match (record.token, record.text.or(record.sentence)) {
         (_, Some(text)) if record.subj_start.is_none() => Text { text, tokens: None },
         (Some(tokens), _) => Text::of_tokens(&tokens, parse.is_some()),
@@ -189,7 +204,7 @@ pub(super) fn parse(record: &str) -> Result<Mention, String> {
         let name = scalar(argument.name, "name")?;
         let span = argument.pos.map(|pos| sentence.span(pos, name.as_deref(), role)).transpose()?.unwrap_or_default();
         Ok(Entity {
-            id: scalar(argument.id, "id")?,
+            id: scalar(argument.id.or(argument.guid), "id")?,
             name: name.unwrap_or_else(|| sentence.text[span.clone()].trim().into()),
             span,
             kind: strings(argument.kind, "type")?.into_iter().next(),
@@ -210,10 +225,13 @@ pub(super) fn note_unread_fields(record: &[u8], unread: &mut BTreeSet<String>) {
     for (name, value) in fields(&record) {
         match name.as_str() {
             "h" | "t" | "head" | "tail" => {
-                for (part, value) in fields(value.get()) {
+                let parts = fields(value.get());
+                let has_id = parts.contains_key("id");
+                for (part, value) in parts {
                     let is_list = || serde_json::from_str::<Vec<Value>>(value.get()).is_ok_and(|kinds| kinds.len() > 1);
                     match part.as_str() {
                         "type" if is_list() => note(format!("{name}.type after the first")),
+                        "guid" if !has_id => {}
                         "id" | "name" | "word" | "pos" | "type" => {}
                         _ => note(format!("{name}.{part}")),
                     }

@@ -32,7 +32,7 @@ fn unquoted(cell: &str) -> Cow<'_, str> {
 }
 
 pub(crate) fn parse(line: &str) -> Parsed {
-    let line: Cow<str> = match line.contains('"') {
+    let line: Cow<str> = match memchr::memchr(b'"', line.as_bytes()).is_some() {
         true => line.split('\t').map(|cell| unquoted(cell.trim())).collect::<Vec<_>>().join("\t").into(),
         false => line.into(),
     };
@@ -45,7 +45,7 @@ pub(crate) fn parse(line: &str) -> Parsed {
         columns[count] = column.trim();
         count += 1;
     }
-    count += columns[5].matches('\t').count();
+    count += memchr::memchr_iter(b'\t', columns[5].as_bytes()).count();
     from_columns(columns.get(..count).ok_or_else(|| wrong_width(count))?)
 }
 

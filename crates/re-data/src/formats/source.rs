@@ -103,6 +103,14 @@ impl Source {
 }
 
 impl Block {
+    /// About how long its text is.
+    pub fn bytes(&self) -> usize {
+        match self {
+            Self::Lin(lines) | Self::Json(lines) => lines.bytes.len(),
+            Self::Records(records) => records.iter().map(|(_, record)| record.bytes()).sum(),
+        }
+    }
+
     /// Calls `visit` with each record's line, and its mention or what is wrong with it.
     pub fn parse(self, mut visit: impl FnMut(u64, Parsed)) {
         let mut each_line = |lines: Lines, parse: fn(&str) -> Parsed| {

@@ -100,6 +100,7 @@ fn check_destination(folder: &Path, paths: &[PathBuf; 3], documents: &Documents,
     }
     if let Ok(corpus) = Corpus::find(folder)
         && corpus.train != paths[0]
+        && crate::corpus::ends_in_train(&corpus.train)
     {
         return Err(Error::file(&corpus.train, "this would be a second training split; choose another folder"));
     }

@@ -9,7 +9,7 @@ use super::SplitCounts;
 use super::sampling::{Draws, Split};
 use super::spool::{Page, Spool};
 use crate::files::write_atomically;
-use crate::lines::in_order;
+use crate::pipeline::in_order;
 use crate::text::{Spot, ordered_pairs};
 use crate::{Entities, Entity, Error, KnowledgeBase, Mention, NA, Result, write_mention};
 

@@ -8,7 +8,8 @@ use serde::Serialize;
 use super::documents::{Part, row_id};
 use super::names::{Ending, NameFinder};
 use super::{Documents, LetterCase, Sentence, Sentences, SharedNames, Source, Spot, record};
-use crate::lines::{in_order, is_blank, utf8};
+use crate::lines::{is_blank, utf8};
+use crate::pipeline::in_order;
 use crate::{Entities, Entity, Error, Lexicon, Result, limits};
 
 /// How sentences and names are found.

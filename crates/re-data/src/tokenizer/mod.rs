@@ -1,5 +1,6 @@
 //! Mentions → tokens.
 
+mod chunks;
 mod parents;
 mod split;
 mod window;
@@ -9,11 +10,12 @@ use std::ops::Range;
 use serde::{Deserialize, Serialize};
 
 pub(crate) use self::parents::check_parse;
-use self::split::{Form, Piece, Splitter, Underscore};
+use self::split::{Form, Piece, SPELLINGS, Splitter, Underscore};
 pub(crate) use self::split::{is_letter, is_spaceless, keeps_full_stop};
 pub use self::window::cut_around;
 use crate::formats::names::composed;
-use crate::{Error, Mention, Result, limits};
+use crate::lexicon::Word;
+use crate::{Error, KeptMention, Mention, Result, limits};
 
 /// What becomes of punctuation that is stuck to a word.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
@@ -92,17 +94,24 @@ impl Tokenizer {
     /// reader or a [`Dataset`](crate::Dataset) are never so.
     pub fn tokenize(&self, mention: &Mention) -> Tokens {
         let mut sentence = Sentence::default();
-        let Layout { entities, cut } = sentence.split(self, mention);
+        let Layout { entities, cut } = sentence.split(self, &mention.text, [&mention.head.span, &mention.tail.span]);
         let mut words = Vec::new();
-        sentence.for_each_word(self, &mention.text, |word| words.push(word.into()));
+        sentence.for_each_word(self, &mention.text, |word| words.push(word.as_str().into()));
         Tokens { words, spans: sentence.pieces.iter().map(Piece::range).collect(), entities, cut }
     }
 
+    /// Where each of a dataset's tokens stands in its sentence, in bytes.
+    pub fn spans(&self, mention: &KeptMention) -> Vec<Range<usize>> {
+        let mut sentence = Sentence::default();
+        sentence.split(self, mention.text, [&mention.head.span, &mention.tail.span]);
+        sentence.pieces.iter().map(Piece::range).collect()
+    }
+
     /// Calls `visit` with each token of a text that has no entities marked. Nothing is cut.
-    pub fn for_each_word(&self, text: &str, visit: impl FnMut(&str)) {
+    pub fn for_each_word(&self, text: &str, mut visit: impl FnMut(&str)) {
         let mut sentence = Sentence::default();
         self.splitter(text, self.underscore()).split(0..text.len(), &mut sentence.pieces);
-        sentence.for_each_word(self, text, visit);
+        sentence.for_each_word(self, text, |word| visit(word.as_str()));
     }
 
     /// Checks that the settings are within their limits.
@@ -132,7 +141,7 @@ impl Tokenizer {
     fn spell(&self, text: &str, piece: &Piece, word: &mut String) {
         let (source, start) = (&text[piece.range()], word.len());
         match piece.form {
-            Form::Fixed(spelling) => word.push_str(spelling),
+            Form::Fixed(mark) => word.push_str(SPELLINGS[usize::from(mark)].1),
             Form::Unusual => {
                 let source = composed(source);
                 let cased = if self.lowercase { source.to_lowercase().into() } else { source };
@@ -165,10 +174,8 @@ pub(crate) struct Sentence {
 }
 
 impl Sentence {
-    pub fn split(&mut self, tokenizer: &Tokenizer, mention: &Mention) -> Layout {
-        let text = mention.text.as_str();
-        let spans =
-            [&mention.head, &mention.tail].map(|entity| trimmed(text, entity.span.clone(), char::is_whitespace));
+    pub fn split(&mut self, tokenizer: &Tokenizer, text: &str, spans: [&Range<usize>; 2]) -> Layout {
+        let spans = spans.map(|span| trimmed(text, span.clone(), char::is_whitespace));
         self.pieces.clear();
         let mut entities = match tokenizer.entities {
             EntityWords::Joined => self.split_joined(tokenizer, text, spans),
@@ -220,19 +227,19 @@ impl Sentence {
     }
 
     #[inline]
-    pub fn for_each_word(&mut self, tokenizer: &Tokenizer, text: &str, mut visit: impl FnMut(&str)) {
+    pub fn for_each_word(&mut self, tokenizer: &Tokenizer, text: &str, mut visit: impl FnMut(Word)) {
         let Self { pieces, entity_pieces, word } = self;
         for piece in pieces.iter() {
             visit(match piece.form {
-                Form::Plain => &text[piece.range()],
+                Form::Plain => Word::within(text, piece.range()),
                 Form::Entity => {
                     join_entity(tokenizer, text, piece, entity_pieces, word);
-                    word
+                    Word::new(word)
                 }
                 _ => {
                     word.clear();
                     tokenizer.spell(text, piece, word);
-                    word
+                    Word::new(word)
                 }
             });
         }

@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use super::Punctuation;
+use super::chunks::{Chunk, Rules, for_each_chunk};
 
 /// How a token is spelled, given its bytes in the text.
 #[derive(Clone, Copy)]
@@ -13,8 +14,8 @@ pub(super) enum Form {
     Capitals,
     /// With characters beyond ASCII, or an escape.
     Unusual,
-    /// One spelling for a mark that has several.
-    Fixed(&'static str),
+    /// A mark that has several spellings, by its place in [`SPELLINGS`].
+    Fixed(u8),
     /// A whole entity, whose words are to be joined.
     Entity,
 }
@@ -43,32 +44,9 @@ pub(super) enum Underscore {
     Space,
 }
 
-const SPACE: u8 = 1;
-const UNDERSCORE: u8 = 2;
-const CAPITAL: u8 = 4;
-const MARK: u8 = 8;
-const WIDE: u8 = 16;
-
-const CLASSES: [u8; 256] = {
-    let mut classes = [0; 256];
-    let mut byte = 0;
-    while byte < 256 {
-        classes[byte] = match byte as u8 {
-            b' ' | b'\t'..=b'\r' => SPACE,
-            b'_' => UNDERSCORE,
-            b'A'..=b'Z' => CAPITAL,
-            0x80.. => WIDE,
-            other if other.is_ascii_punctuation() => MARK,
-            _ => 0,
-        };
-        byte += 1;
-    }
-    classes
-};
-
 /// Marks with more than one spelling. Where one begins another, the longer comes first.
 #[rustfmt::skip]
-const SPELLINGS: &[(&str, &str)] = &[
+pub(super) const SPELLINGS: &[(&str, &str)] = &[
     ("''", "\""), ("``", "\""), ("`", "'"), ("“", "\""), ("”", "\""), ("„", "\""), ("‘", "'"), ("’", "'"),
     ("-lrb-", "("), ("-rrb-", ")"), ("-lsb-", "["), ("-rsb-", "]"), ("-lcb-", "{"), ("-rcb-", "}"),
     ("---", "--"), ("--", "--"), ("—", "--"), ("–", "--"), ("...", "..."), ("…", "..."), ("\\/", "/"), ("\\*", "*"),
@@ -104,7 +82,7 @@ pub(crate) fn is_spaceless(c: char) -> bool {
 /// Marks are listed and all else is a letter, so that accents and joiners stay with their word.
 pub(crate) fn is_letter(c: char) -> bool {
     match c {
-        '\0'..='\x7f' => CLASSES[c as usize] & MARK == 0,
+        '\0'..='\x7f' => c == '_' || !c.is_ascii_punctuation(),
         '،' | '؛' | '؟' | '۔' | '।' | '॥' | '×' | '÷' | '\u{2010}'..='\u{205e}' | '\u{1f000}'..='\u{1faff}' => {
             false
         }
@@ -128,9 +106,10 @@ fn clitic(text: &str) -> Option<usize> {
     endings.iter().find_map(after).map(|after| text.len() - after.len())
 }
 
-fn respelled(text: &str) -> Option<(usize, &'static str)> {
-    let found = SPELLINGS.iter().find(|(written, _)| strip_prefix_in_any_case(text, written).is_some());
-    found.map(|&(written, spelling)| (written.len(), spelling))
+/// The length of the mark that `text` begins with, and its place in [`SPELLINGS`].
+fn respelled(text: &str) -> Option<(usize, u8)> {
+    let found = SPELLINGS.iter().zip(0..).find(|((written, _), _)| strip_prefix_in_any_case(text, written).is_some());
+    found.map(|((written, _), place)| (written.len(), place))
 }
 
 pub(crate) fn keeps_full_stop(word: &str) -> bool {
@@ -177,28 +156,19 @@ pub(super) struct Splitter<'a> {
 impl Splitter<'_> {
     /// Appends the tokens of one part of the text.
     pub fn split(&self, part: Range<usize>, pieces: &mut Vec<Piece>) {
-        let bytes = &self.text.as_bytes()[..part.end];
-        let gap = if self.underscore == Underscore::Space { SPACE | UNDERSCORE } else { SPACE };
-        let slow = if self.punctuation == Punctuation::Split { WIDE | MARK } else { WIDE };
-        let mut start = part.start;
-        while start < bytes.len() {
-            let (mut end, mut seen) = (start, 0);
-            while let Some(class) = bytes.get(end).map(|&byte| CLASSES[usize::from(byte)])
-                && class & gap == 0
-            {
-                seen |= class;
-                end += 1;
-            }
-            match &bytes[start..end] {
-                [] => {}
-                [b',' | b'.'] => pieces.push(Piece::new(start..end, Form::Plain)),
-                _ if seen & slow != 0 => self.split_chunk(start..end, pieces),
-                _ => {
-                    pieces.push(Piece::new(start..end, if seen & CAPITAL == 0 { Form::Plain } else { Form::Capitals }))
-                }
-            }
-            start = end + 1;
-        }
+        let rules = Rules {
+            underscore_is_gap: self.underscore == Underscore::Space,
+            marks_are_special: self.punctuation == Punctuation::Split,
+        };
+        for_each_chunk(
+            self.text.as_bytes(),
+            part,
+            rules,
+            |Chunk { bytes, has_capital, is_special }| match is_special {
+                true => self.split_chunk(bytes, pieces),
+                false => pieces.push(Piece::new(bytes, if has_capital { Form::Capitals } else { Form::Plain })),
+            },
+        );
     }
 
     /// Splits what lies between two ASCII spaces.

@@ -5,7 +5,7 @@ use std::io::BufRead;
 use std::path::Path;
 
 use super::{Claim, WordVectors};
-use crate::lines::{self, LineBlocks, Lines, is_blank, utf8};
+use crate::lines::{LineBlocks, Lines, is_blank, utf8};
 use crate::{Error, Result, limits};
 
 /// How many lines decide the separator and the dimension.
@@ -131,7 +131,7 @@ pub(super) fn read(
     let shape = Shape::of(&first, claim, path)?;
     let mut first = Some(first);
     let (mut vectors, mut count) = (WordVectors { dimension: shape.dimension, ..WordVectors::default() }, 0);
-    lines::in_order(
+    crate::pipeline::in_order(
         || first.take().map_or_else(|| blocks.next_block(), |first| Ok(Some(first))),
         |lines| shape.parse(&lines, path),
         |parsed| {

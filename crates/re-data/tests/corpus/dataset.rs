@@ -15,7 +15,7 @@ fn a_repeated_sentence_is_kept_once_for_each_pair() {
     assert_eq!(data.relations.iter().collect::<Vec<_>>(), ["NA", "born", "lives"]);
     assert_eq!(data.sentences.values(), [0, 1, 2, 0, 1, 2, 2, 3, 0]);
     assert_eq!((&data.pairs[..], &data.sentence_pair[..]), (&[[0, 1], [0, 2]][..], &[0, 1, 0][..]));
-    assert_eq!((data.entities.word(2), data.entity_name(2), &*data.mentions[2].text), ("3", "B", "B of A"));
+    assert_eq!((data.entities.word(2), data.entity_name(2), data.mentions.at(2).text), ("3", "B", "B of A"));
 }
 
 /// Several blocks' worth of rows.

@@ -14,6 +14,13 @@ fn essence(mention: &Mention) -> (&str, [&str; 2], Vec<&str>) {
 }
 
 #[test]
+fn a_guid_is_an_id_where_there_is_no_other() {
+    let row = r#"{"sentence": "Ana left Kesh", "head": {"guid": "m.1", "word": "Ana"}, "tail": {"guid": "m.2", "id": 7, "word": "Kesh"}}"#;
+    let Mention { head, tail, .. } = &read(row).unwrap()[0];
+    assert_eq!([head.key(), tail.key()], ["m.1", "7"]);
+}
+
+#[test]
 fn every_format_gives_the_same_mention() {
     let tokens = r#"["Zoë", "Tor", "lives", "in", "Kesh", "."]"#;
     let tagged = "<e1>Zoë Tor</e1> lives in <e2>Kesh</e2> .";
@@ -136,6 +143,7 @@ fn bad_rows_name_their_line_and_cause() {
         (format!("Our corpus\t2020\t\t\t\t\n{LIN}"), ["line 1", "title"]),
         (format!("Our corpus\n{good}"), ["line 1", "title"]),
         (json(r#""Tor", "heads": [2, 1, 0, 3, 3]"#), ["line 1", "loop"]),
+        (json(r#""Tor", "stanford_head": [1, 2, -1, 2, 2]"#), ["the parent -1", "count parents from 1"]),
         (json(&format!("\"Tor\", \"x\": {}{}", "[".repeat(999), "]".repeat(999))), ["line 1", "levels deep"]),
         (format!("[{good},\n{}]", json("\"Vel\"")), ["line 2", "record 2"]),
         (format!("[{good},\n{good}"), ["line 2", "ends before"]),

@@ -49,3 +49,21 @@ fn splits_are_found_by_the_last_word_of_their_names() {
     folder.file("val.txt", "");
     assert_fails(Corpus::find(folder.path()), &["dev.csv and val.txt"]);
 }
+
+#[test]
+fn names_that_begin_with_their_split_go_together() {
+    for (names, strays) in [
+        (["train_wiki.json", "val_wiki.json", "test_wiki.json"], ["val_pubmed.json", "pid2name.json"]),
+        (["train-00000-of-00001.pq", "validation-00000-of-00001.pq", "test.csv"], ["test_notes.tsv", "README.md"]),
+    ] {
+        let folder = Folder::new();
+        let [train, valid, test] = names.map(|name| folder.file(name, ""));
+        _ = strays.map(|name| folder.file(name, ""));
+        let corpus = Corpus::find(folder.path()).unwrap();
+        assert_eq!(corpus, Corpus { train, valid: Some(valid), test: Some(test), labels: None });
+        assert!(corpus.warnings(folder.path()).is_empty());
+        // A second shard must not be left out in silence.
+        folder.file("train-00001-of-00002.pq", "");
+        assert_fails(Corpus::find(folder.path()), &["could be the training split"]);
+    }
+}

@@ -6,7 +6,7 @@ use re_encoders::Noise;
 use re_ops::{CrossEntropy, Link, OpsBackend, cross_entropy, from_vec, host, to_vec};
 
 use super::multir::covering_labels;
-use super::{BagStrategy, LabelledBags, best, targets};
+use super::{BagStrategy, LabelledBags, targets};
 use crate::{Classifier, LossTerm};
 
 /// Multi-instance multi-label learning. Each step is one round of EM on its own bags.
@@ -41,14 +41,14 @@ impl PairLayer {
         let labels = self.bias.len();
         let mut chosen = covering_labels(logits, labels, own);
         for (sentence, logits) in logits.chunks_exact(labels).enumerate() {
-            let favourite = best(0..labels, |label| logits[label]);
+            let favourite = host::best(0..labels, |label| logits[label]);
             let candidates: Vec<usize> = own.iter().map(|&label| label as usize).chain([0]).chain(favourite).collect();
             let joint = |&label: &usize| {
                 chosen[sentence] = label;
                 logits[label] + self.log_likelihood(&chosen, own)
             };
             let joints: Vec<f32> = candidates.iter().map(joint).collect();
-            chosen[sentence] = candidates[best(0..joints.len(), |at| joints[at]).unwrap_or(0)];
+            chosen[sentence] = candidates[host::best(0..joints.len(), |at| joints[at]).unwrap_or(0)];
         }
         chosen
     }

@@ -117,11 +117,6 @@ fn bag_loss<B: OpsBackend>(logits: Tensor<B, 2>, bags: &LabelledBags, classifier
     vec![LossTerm::over(classifier.losses(logits, targets), bags.sentences.len())]
 }
 
-/// The first of the highest.
-fn best(candidates: impl Iterator<Item = usize>, score: impl Fn(usize) -> f32) -> Option<usize> {
-    candidates.min_by(|&a, &b| score(b).total_cmp(&score(a)))
-}
-
 /// Any built-in strategy, chosen at run time.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]

@@ -3,9 +3,10 @@
 use burn::prelude::*;
 use re_data::BagKey;
 use re_encoders::Noise;
+use re_ops::host::best;
 use re_ops::{Link, OpsBackend, from_vec, to_vec};
 
-use super::{BagStrategy, LabelledBags, best};
+use super::{BagStrategy, LabelledBags};
 use crate::{Classifier, LossTerm};
 
 /// The score of the best free labelling of a bag's sentences, less that of the best in which each of the pair's

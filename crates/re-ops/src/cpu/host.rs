@@ -17,6 +17,11 @@ pub fn probabilities(link: Link, logits: &mut [f32], labels: usize) {
     });
 }
 
+/// The first of the candidates that score highest.
+pub fn best(candidates: impl Iterator<Item = usize>, score: impl Fn(usize) -> f32) -> Option<usize> {
+    candidates.min_by(|&a, &b| score(b).total_cmp(&score(a)))
+}
+
 /// Takes the softmax down each of the `columns` columns.
 pub fn softmax_columns(values: &mut [f32], columns: usize) {
     let (mut tops, mut totals) = (vec![f32::MIN; columns], vec![0.0; columns]);

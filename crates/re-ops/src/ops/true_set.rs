@@ -7,7 +7,7 @@ use burn::tensor::activation::log_softmax;
 use serde::{Deserialize, Serialize};
 
 use crate::backend::{erase, from_vec, kernel, ranked, to_vec};
-use crate::{Link, Op, OpsBackend, Segments};
+use crate::{Link, Op, OpsBackend, Segments, host};
 
 /// How far a candidate sentence is from a member of the true set.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -90,8 +90,7 @@ fn portable_targets<B: Backend>(logits: Tensor<B, 2>, vectors: Tensor<B, 2>, rul
     let mut targets = vec![0.0; scores.len()];
     for (bag, own) in rule.bags.iter().zip(rule.bag_labels.iter()) {
         for label in 0..labels {
-            let by_score = |a: &usize, b: &usize| scores[b * labels + label].total_cmp(&scores[a * labels + label]);
-            let Some(seed) = bag.clone().min_by(by_score) else { continue };
+            let Some(seed) = host::best(bag.clone(), |row| scores[row * labels + label]) else { continue };
             if rule.labels[own.clone()].contains(&(label as u32)) {
                 let mut members = vec![seed];
                 while let Some(joined) = bag.clone().find(|row| {

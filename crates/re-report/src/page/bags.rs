@@ -54,12 +54,12 @@ fn choose(extractor: &Extractor, dataset: &Dataset, most: usize) -> Vec<(u32, u3
 pub(super) fn sample(extractor: &Extractor, dataset: &Dataset, most: usize) -> Result<Vec<SampleBag>> {
     let (chosen, name) = (choose(extractor, dataset, most), |label: u32| extractor.labels().word(label).to_owned());
     let sentence = |role: &SentenceRole| {
-        let mention = &dataset.mentions[role.sentence as usize];
+        let mention = dataset.mentions.at(role.sentence as usize);
         let count = |end: usize| mention.text[..end].chars().count();
         let characters = |bytes: &Range<usize>| count(bytes.start)..count(bytes.end);
         let marks = [(Mark::Head, characters(&mention.head.span)), (Mark::Tail, characters(&mention.tail.span))];
         Sentence {
-            pieces: pieces(&mention.text, &marks),
+            pieces: pieces(mention.text, &marks),
             weight: role.weight,
             score: role.score,
             is_true: role.verdict.map(|verdict| verdict == Verdict::True),

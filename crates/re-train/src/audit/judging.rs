@@ -68,12 +68,12 @@ impl Judgements {
             }
             host::probabilities(model.scorer.link, scores, labels);
             for label in (1..labels).filter(|&label| of_pair[label] >= least) {
-                let best = bag[highest(scores[label..].iter().step_by(labels))];
+                let best = bag[host::best(0..bag.len(), |at| scores[at * labels + label]).unwrap_or(0)];
                 let (row, score) = (self.rows_of_sentences[best as usize][0], calibration.apply(of_pair[label]));
                 self.missing.push(Missing { row, relation: ours[label], score });
             }
             for ((&sentence, scores), supports) in bag.iter().zip(scores.chunks_exact(labels)).zip(&mut supports) {
-                let best = 1 + highest(&scores[1..]);
+                let best = best_relation(scores);
                 for &row in &self.rows_of_sentences[sentence as usize] {
                     let label = dataset.rows[row as usize].relation.and_then(|relation| known[relation as usize]);
                     let own = label.map(|label| label as usize).filter(|&label| label != 0);
@@ -81,7 +81,7 @@ impl Judgements {
                     self.rows[row as usize] = Judgement {
                         // NA's own score is not calibrated, and under sigmoids it is not the relations' complement.
                         support: label.map(|label| match label {
-                            0 => 1.0 - calibration.apply(supports[1 + highest(&supports[1..])]),
+                            0 => 1.0 - calibration.apply(supports[best_relation(supports)]),
                             _ => calibration.apply(supports[label as usize]),
                         }),
                         suggested: ours[suggested],
@@ -112,7 +112,7 @@ fn supports(model: &Extractor, mut sentences: Sentences, chosen: &[u32], logits:
     Ok(logits)
 }
 
-/// The place of the first of the highest.
-fn highest<'a>(scores: impl IntoIterator<Item = &'a f32>) -> usize {
-    scores.into_iter().enumerate().min_by(|a, b| b.1.total_cmp(a.1)).map_or(0, |(place, _)| place)
+/// The label, other than NA, that scores highest.
+fn best_relation(scores: &[f32]) -> usize {
+    host::best(1..scores.len(), |label| scores[label]).unwrap_or(0)
 }

@@ -66,7 +66,7 @@ pub struct MissingFact<'a> {
 impl Audit {
     fn row(&self, index: usize) -> AuditedRow<'_> {
         let (row, judgement) = (self.dataset.rows[index], self.judgements.rows[index]);
-        let mention = &self.dataset.mentions[row.sentence as usize];
+        let mention = self.dataset.mentions.at(row.sentence as usize);
         AuditedRow {
             line: row.line,
             label: self.dataset.relations.word(row.relation.unwrap_or_default()),
@@ -75,9 +75,9 @@ impl Audit {
             unknown_label: judgement.support.is_none(),
             missing_fact: judgement.missing_fact,
             scored_by: judgement.scored_by,
-            head: &mention.head.name,
-            tail: &mention.tail.name,
-            sentence: &mention.text,
+            head: mention.head.name,
+            tail: mention.tail.name,
+            sentence: mention.text,
         }
     }
 
@@ -89,8 +89,8 @@ impl Audit {
     /// The NA pairs that look like facts, the likeliest first.
     pub fn missing_facts(&self) -> impl ExactSizeIterator<Item = MissingFact<'_>> + Clone {
         self.judgements.missing.iter().map(|&Missing { row, relation, score }| {
-            let mention = &self.dataset.mentions[self.dataset.rows[row as usize].sentence as usize];
-            let (head_id, tail_id, row) = (mention.head.key(), mention.tail.key(), self.row(row as usize));
+            let mention = self.dataset.mentions.at(self.dataset.rows[row as usize].sentence as usize);
+            let (head_id, tail_id, row) = (mention.head.key, mention.tail.key, self.row(row as usize));
             MissingFact { relation: self.judgements.labels.word(relation), score, head_id, tail_id, row }
         })
     }

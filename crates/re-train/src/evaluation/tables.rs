@@ -120,7 +120,7 @@ impl Classification {
         // For each class: facts, predictions, and right predictions.
         let (mut counts, mut right) = (BTreeMap::<&str, [usize; 3]>::new(), 0);
         for (row, facts) in scored.rows().zip(scored.facts.iter()) {
-            let predicted = (0..row.len()).min_by(|&a, &b| row[b].total_cmp(&row[a])).unwrap_or(0) as u32;
+            let predicted = re_ops::host::best(0..row.len(), |label| row[label]).unwrap_or(0) as u32;
             facts.iter().for_each(|&label| counts.entry(class(label)).or_default()[0] += 1);
             right += usize::from(facts.contains(&predicted) || (facts.is_empty() && predicted == 0));
             if predicted != 0 {

@@ -17,13 +17,11 @@ fn mention(citation: &Citation) -> re_data::Result<Mention> {
 
 fn add_to(extractor: &Extractor, citations: &mut [&mut Citation], most: usize) -> Result<()> {
     let mentions = citations.iter().map(|citation| mention(citation)).collect::<Result<Vec<_>, _>>()?;
-    let dataset = extractor.dataset(mentions.iter().cloned())?;
+    let dataset = extractor.dataset(mentions)?;
     let sentences = extractor.reader.encode(&dataset)?;
-    let weights = extractor.scorer.significance(&sentences, &Vec::from_iter(0..dataset.sentences.len() as u32));
-    for ((citation, mention), row) in citations.iter_mut().zip(&mentions).zip(&dataset.rows) {
-        let sentence = row.sentence as usize;
-        let sources = sentences.sources.as_ref().map(|sources| &sources[sentence]);
-        citation.significant_words = extractor.significant_words(mention, &weights[sentence], sources, most);
+    let words = extractor.significant_words(&dataset, &sentences, &Vec::from_iter(0..dataset.spans.len() as u32), most);
+    for (citation, row) in citations.iter_mut().zip(&dataset.rows) {
+        citation.significant_words = words[row.sentence as usize].clone();
         citation.significant_words.iter_mut().flat_map(|word| &mut word.span).for_each(|at| *at += citation.span[0]);
     }
     Ok(())
@@ -32,7 +30,7 @@ fn add_to(extractor: &Extractor, citations: &mut [&mut Citation], most: usize) -
 /// Whether the encoder says how much each word counted, which one sentence shows.
 fn weighs_words(extractor: &Extractor, citation: &Citation) -> Result<bool> {
     let sentences = extractor.reader.encode(&extractor.dataset([mention(citation)?])?)?;
-    Ok(!extractor.scorer.significance(&sentences, &[0])[0].is_empty())
+    Ok(extractor.scorer.map_significance(&sentences, &[0], |_, weights| !weights.is_empty())[0])
 }
 
 pub(super) fn add_significant_words(extractor: &Extractor, facts: &mut [ExtractedFact], most: usize) -> Result<()> {

@@ -9,4 +9,4 @@ pub use self::archive::FORMAT_VERSION;
 pub(crate) use self::archive::{Archive, Kind, damaged};
 pub(crate) use self::claims::check_claims;
 pub use self::run_folder::{RunFolder, Start};
-pub(crate) use self::weights::{Array, WORDS, Weights, named, ranked, replace};
+pub(crate) use self::weights::{Array, WORDS, Weights, named, replace};

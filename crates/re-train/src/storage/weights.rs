@@ -4,8 +4,9 @@ use std::collections::BTreeMap;
 
 use burn::module::{ModuleMapper, ModuleVisitor, Param};
 use burn::prelude::*;
+use burn::tensor::DType;
 use burn::tensor::ops::FloatTensor;
-use burn::tensor::{DType, TensorPrimitive};
+use re_ops::ranked;
 
 /// The name of the word table.
 pub const WORDS: &str = "words";
@@ -30,10 +31,6 @@ impl Array {
 }
 
 pub type Weights = BTreeMap<String, Array>;
-
-pub fn ranked<B: Backend, const D: usize>(tensor: FloatTensor<B>) -> Tensor<B, D> {
-    Tensor::from_primitive(TensorPrimitive::Float(tensor))
-}
 
 /// Each weight of a module with its dotted name, in the order in which [`replace`] takes them.
 pub fn named<B: Backend>(module: &impl Module<B>) -> Vec<(String, FloatTensor<B>)> {

@@ -124,6 +124,9 @@ impl Trainer {
         {
             dataset.counts.warnings(path).into_iter().map(Notice::Warning).for_each(&self.notify);
         }
+        if let Some(doubt) = splits.train.missing_na() {
+            (self.notify)(Notice::Warning(format!("{}: {doubt}", corpus.train.display())));
+        }
         let pairs: Vec<u32> = (0..splits.train.pairs.len() as u32).collect();
         self.run(&splits, &pairs, started, files.map(|path| std::path::absolute(path?).ok()))
     }

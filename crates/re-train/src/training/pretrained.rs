@@ -14,8 +14,9 @@ pub(super) fn load(settings: &Settings, notify: &(dyn Fn(Notice) + Sync)) -> Res
     if settings.vectors != Vectors::Random {
         notify(Notice::Warning("a transformer has its own word vectors, so those that were given are not used".into()));
     }
-    let progress = |done, total| notify(Notice::Progress { task: "downloading the model", done, total });
-    let files = ModelFiles::fetch(settings.pretrained.as_deref().unwrap_or(DEFAULT_MODEL), &progress)?;
+    let name = settings.pretrained.as_deref().unwrap_or(DEFAULT_MODEL);
+    let news = format!("downloading {name}; it is cached for later runs");
+    let files = ModelFiles::fetch(name, &Notice::of_progress("downloading the model", news, notify))?;
     let model = files.load::<Flex>(&Default::default())?;
     let table = (WORDS.into(), model.words_with_markers()?.into_primitive().tensor());
     let layers = named(&AnyEncoder::Transformer(model.bert)).into_iter();

@@ -132,3 +132,18 @@ pub fn peak_megabytes() -> Option<u64> {
     let kilobytes = status.lines().find_map(|line| line.strip_prefix("VmHWM:"))?.split_whitespace().next()?;
     Some(kilobytes.parse::<u64>().ok()? / 1024)
 }
+
+impl Notice {
+    /// A listener for the progress of work that may not be needed, which gives `news` if it starts.
+    pub(super) fn of_progress<'a>(
+        task: &'static str,
+        news: String,
+        notify: &'a (dyn Fn(Self) + Sync),
+    ) -> impl Fn(usize, usize) + Sync + 'a {
+        let started = std::sync::Once::new();
+        move |done, total| {
+            started.call_once(|| notify(Self::Info(news.clone())));
+            notify(Self::Progress { task, done, total });
+        }
+    }
+}

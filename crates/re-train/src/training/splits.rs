@@ -102,6 +102,8 @@ impl Splits {
                         "the validation file is the test file, so a tenth of the training pairs is held out instead"
                             .into(),
                     ));
+                } else {
+                    notify(Notice::Info("with no validation file, a tenth of the training pairs is held out".into()));
                 }
                 // The last fold is the smallest, so a tiny corpus keeps what it has. Its seed is fixed, so that runs compare.
                 let held_out = self.folds(&train_pairs, HELD_OUT_ONE_IN, 0).pop().unwrap_or_default();

@@ -72,13 +72,8 @@ fn distilled(
     settings: &Settings,
     notify: &(dyn Fn(Notice) + Sync),
 ) -> Result<WordVectors> {
-    let started = std::sync::Once::new();
-    let progress = |done, total| {
-        started.call_once(|| {
-            notify(Notice::Info(format!("making word vectors with {model}; they are cached for later runs")))
-        });
-        notify(Notice::Progress { task: "word vectors", done, total });
-    };
+    let news = format!("making word vectors with {model}; they are cached for later runs");
+    let progress = Notice::of_progress("word vectors", news, notify);
     Ok(re_pretrained::distil(model, words, settings.word_dimension, &progress)?)
 }
 
