@@ -3,9 +3,14 @@
 use std::fmt::Display;
 use std::io::{self, BufWriter, IsTerminal, Write};
 
+use rayon::prelude::*;
 use serde::Serialize;
 
 use crate::failure::Result;
+
+/// A long list is formatted in parts, on all threads.
+const ITEMS_AT_ONCE: usize = 2048;
+const ITEMS_TO_A_THREAD: usize = 32;
 
 /// Unlike `eprintln!`, this does not panic when nobody is listening.
 pub fn note(message: impl Display) {
@@ -22,8 +27,8 @@ pub fn with_stdout(write: impl FnOnce(&mut dyn Write) -> Result) -> Result {
     Ok(out.flush()?)
 }
 
-pub fn json_line(out: &mut dyn Write, value: &impl Serialize) -> Result {
-    out.write_all(&serde_json::to_vec(value).map_err(io::Error::from)?)?;
+pub fn json_line(out: &mut (impl Write + ?Sized), value: &impl Serialize) -> Result {
+    serde_json::to_writer(&mut *out, value).map_err(io::Error::from)?;
     Ok(writeln!(out)?)
 }
 
@@ -35,13 +40,25 @@ pub fn print(json: bool, value: &impl Serialize, for_people: impl Display) -> Re
 }
 
 /// Prints a list of results: as JSON Lines, or for a person at a terminal.
-pub fn print_list(json: bool, items: impl IntoIterator<Item = impl Serialize + Display>) -> Result {
-    let json = wants_json_lines(json);
+pub fn print_list(json: bool, items: impl IntoIterator<Item = impl Serialize + Display + Sync>) -> Result {
+    let (json, mut items) = (wants_json_lines(json), items.into_iter().peekable());
+    let text = |items: &[_]| {
+        let mut out = Vec::new();
+        for item in items {
+            match json {
+                true => json_line(&mut out, item)?,
+                false => ToString::to_string(item).lines().try_for_each(|line| writeln!(out, "{}", printable(line)))?,
+            }
+        }
+        Ok(out)
+    };
     with_stdout(|out| {
-        items.into_iter().try_for_each(|item| match json {
-            true => json_line(out, &item),
-            false => Ok(item.to_string().lines().try_for_each(|line| writeln!(out, "{}", printable(line)))?),
-        })
+        while items.peek().is_some() {
+            let some: Vec<_> = items.by_ref().take(ITEMS_AT_ONCE).collect();
+            let texts = some.par_chunks(ITEMS_TO_A_THREAD).map(text).collect::<Result<Vec<_>>>()?;
+            texts.iter().try_for_each(|text| out.write_all(text))?;
+        }
+        Ok(())
     })
 }
 

@@ -26,6 +26,15 @@ struct Slot {
 /// A word's first [`SHORT`] bytes, and then its length, or one more than that for any longer word.
 type Key = [u8; SHORT + 1];
 const SHORT: usize = 15;
+/// For each length that a key may have, the bits that hold the word.
+static OWN_BYTES: [u128; SHORT + 2] = {
+    let (mut masks, mut length) = ([u128::MAX >> 8; SHORT + 2], 0);
+    while length < SHORT {
+        masks[length] = (1 << (8 * length)) - 1;
+        length += 1;
+    }
+    masks
+};
 const FETCHED_AT_ONCE: usize = 128;
 
 /// A string with its key.
@@ -53,7 +62,7 @@ impl<'a> Word<'a> {
     }
 
     /// A part of a longer text. It is read at once with what follows it, so that no branch depends on its length.
-    #[inline]
+    #[inline(always)]
     pub fn within(text: &'a str, part: Range<usize>) -> Self {
         match text.as_bytes()[part.start..].first_chunk() {
             Some(&start) => Self::starting_with(&text[part], u128::from_le_bytes(start)),
@@ -63,8 +72,8 @@ impl<'a> Word<'a> {
 
     #[inline]
     fn starting_with(text: &'a str, start: u128) -> Self {
-        let own = start & ((1 << (8 * text.len().min(SHORT))) - 1);
-        Self { text, key: own | (text.len().min(SHORT + 1) as u128) << (8 * SHORT) }
+        let length = text.len().min(SHORT + 1);
+        Self { text, key: start & OWN_BYTES[length] | (length as u128) << (8 * SHORT) }
     }
 
     #[inline]
@@ -98,17 +107,17 @@ impl Lexicon {
         self.intern_word(Word::new(word))
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn intern_word(&mut self, word: Word) -> u32 {
-        self.find(word).unwrap_or_else(|| self.add(word))
+        self.find(word).unwrap_or_else(|| self.add(word.text, word.key))
     }
 
-    fn add(&mut self, word: Word) -> u32 {
+    fn add(&mut self, word: &str, key: u128) -> u32 {
         let Self { arena, ends, table, hasher } = self;
-        let slot = Slot { key: word.key.to_le_bytes(), id: ends.len() as u32 };
-        arena.push_str(word.text);
+        let slot = Slot { key: key.to_le_bytes(), id: ends.len() as u32 };
+        arena.push_str(word);
         ends.push(arena.len());
-        table.insert_unique(hash(hasher, word.key, || word.text), slot, |slot| slot.hash(hasher, arena, ends));
+        table.insert_unique(hash(hasher, key, || word), slot, |slot| slot.hash(hasher, arena, ends));
         slot.id
     }
 
@@ -163,7 +172,7 @@ impl Lexicon {
     /// Interns every string of `other`, and gives the id here for each id there.
     pub fn absorb(&mut self, other: &Self) -> Vec<u32> {
         let found = self.ids_of(other).into_iter().zip(other.keyed());
-        found.map(|(id, word)| id.unwrap_or_else(|| self.add(word))).collect()
+        found.map(|(id, word)| id.unwrap_or_else(|| self.add(word.text, word.key))).collect()
     }
 
     /// For each string of `other`, its id here.

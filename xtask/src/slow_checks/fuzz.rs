@@ -12,13 +12,24 @@ const LIMITS: [&str; 5] =
 pub fn check() -> Result {
     let targets = output(cargo().args(["fuzz", "list"])).map_err(|_| "install cargo-fuzz: cargo install cargo-fuzz")?;
     fs::copy(workspace().join("Cargo.lock"), workspace().join("fuzz/Cargo.lock"))?;
-    for target in targets.lines() {
-        let folders = ["corpus", "seeds"].map(|folder| workspace().join("fuzz").join(folder).join(target));
-        fs::create_dir_all(&folders[0])?;
+    let fuzz = |action: &str| {
         // The parsers have no unsafe code, and without a sanitizer stable Rust will do.
         let mut fuzz = cargo();
-        fuzz.args(["fuzz", "run", "--sanitizer", "none", "--target-dir"]).arg(target_folder().join("fuzz"));
-        run(fuzz.arg(target).args(folders).arg("--").args(LIMITS))?;
+        fuzz.args(["fuzz", action, "--sanitizer", "none", "--target-dir"]).arg(target_folder().join("fuzz"));
+        fuzz
+    };
+    run(&mut fuzz("build"))?;
+    let start = |target: &&str| -> Result<_> {
+        let folders = ["corpus", "seeds"].map(|folder| workspace().join("fuzz").join(folder).join(target));
+        fs::create_dir_all(&folders[0])?;
+        Ok(fuzz("run").arg(target).args(folders).arg("--").args(LIMITS).spawn()?)
+    };
+    let mut failed = Vec::new();
+    // Each target has a core to itself.
+    for group in Vec::from_iter(targets.lines()).chunks(std::thread::available_parallelism()?.get()) {
+        for (target, mut child) in group.iter().zip(group.iter().map(start).collect::<Result<Vec<_>>>()?) {
+            failed.extend((!child.wait()?.success()).then_some(*target));
+        }
     }
-    Ok(())
+    if failed.is_empty() { Ok(()) } else { Err(format!("fuzzing failed on {}", failed.join(", ")).into()) }
 }

@@ -52,6 +52,8 @@ impl Predict {
             facts.len(),
             dataset.pairs.len()
         ));
+        // The process ends here, which frees these many small strings faster.
+        std::mem::forget((facts, dataset));
         Ok(())
     }
 }

@@ -10,8 +10,9 @@ use crate::{NA, Ragged};
 
 pub(super) struct Merger {
     dataset: Dataset,
-    pairs: HashMap<[u32; 2], u32>,
-    /// Each sentence's hash and index.
+    /// Each pair's index, and that of its first sentence, which for most pairs is the only one.
+    pairs: HashMap<[u32; 2], [u32; 2]>,
+    /// The hash and the index of every other sentence.
     sentences: HashTable<(u64, u32)>,
 }
 
@@ -48,22 +49,24 @@ impl Merger {
         let mut new_sentences = Vec::new();
         for (index, record) in shard.records.iter().enumerate() {
             let tokens = &shard.tokens[index];
-            let pair = *self.pairs.entry(record.entities.map(|entity| entities[entity as usize])).or_insert_with_key(
-                |&pair| {
-                    data.pairs.push(pair);
-                    data.pairs.len() as u32 - 1
-                },
-            );
-            let [head, tail] = record.spans.map(|span| u64::from(span.start ^ span.end.rotate_left(8)));
-            let hash = xxh3_64_with_seed(bytemuck::cast_slice(tokens), u64::from(pair) << 32 | head << 16 | tail);
-            let same = |&(other_hash, other): &(u64, u32)| {
+            let (key, next) = (record.entities.map(|entity| entities[entity as usize]), data.spans.len() as u32);
+            let [pair, first] = *self.pairs.entry(key).or_insert_with(|| {
+                data.pairs.push(key);
+                [data.pairs.len() as u32 - 1, next]
+            });
+            let is_same = |other: u32| {
                 let other = other as usize;
-                other_hash == hash
-                    && (data.sentence_pair[other], data.spans[other], &data.sentences[other])
-                        == (pair, record.spans, tokens)
+                (data.sentence_pair[other], data.spans[other]) == (pair, record.spans)
+                    && data.sentences[other] == *tokens
             };
-            let next = data.spans.len() as u32;
-            let (_, sentence) = *self.sentences.entry(hash, same, |&(hash, _)| hash).or_insert((hash, next)).get();
+            let sentence = if first == next || is_same(first) {
+                first
+            } else {
+                let [head, tail] = record.spans.map(|span| u64::from(span.start ^ span.end.rotate_left(8)));
+                let hash = xxh3_64_with_seed(bytemuck::cast_slice(tokens), u64::from(pair) << 32 | head << 16 | tail);
+                let same = |&(other_hash, other): &(u64, u32)| other_hash == hash && is_same(other);
+                self.sentences.entry(hash, same, |&(hash, _)| hash).or_insert((hash, next)).get().1
+            };
             if sentence == next {
                 data.sentences.push(tokens.iter().copied());
                 data.spans.push(record.spans);

@@ -16,7 +16,6 @@ pub(super) struct Shard<'a> {
     tokenizer: &'a Tokenizer,
     options: &'a ReadOptions,
     sentence: Sentence,
-    ids: Vec<u32>,
     pub records: Vec<Record>,
     pub lexicon: Lexicon,
     pub tokens: Ragged<u32>,
@@ -39,7 +38,6 @@ impl<'a> Shard<'a> {
             tokenizer,
             options,
             sentence: Sentence::default(),
-            ids: Vec::new(),
             records: Vec::new(),
             lexicon: Lexicon::default(),
             tokens: Ragged::default(),
@@ -61,9 +59,7 @@ impl<'a> Shard<'a> {
             Err(problem) => return self.counts.reject(line, problem),
         };
         let layout = self.sentence.split(self.tokenizer, &mention.text, [&mention.head.span, &mention.tail.span]);
-        self.sentence
-            .for_each_word(self.tokenizer, &mention.text, |word| self.ids.push(self.lexicon.intern_word(word)));
-        self.tokens.push(self.ids.drain(..));
+        self.tokens.push(self.sentence.map_words(self.tokenizer, &mention.text, |word| self.lexicon.intern_word(word)));
         match (&mut self.parents, &mention.parse) {
             (Some(parents), Some(parse)) => parents.push(self.sentence.parents(&mention.text, parse)),
             _ => self.parents = None,

@@ -2,6 +2,8 @@
 
 use std::borrow::Cow;
 
+use memchr::{memchr, memchr_iter};
+
 use super::filled;
 use super::names::find_pair;
 use super::source::Parsed;
@@ -32,20 +34,26 @@ fn unquoted(cell: &str) -> Cow<'_, str> {
 }
 
 pub(crate) fn parse(line: &str) -> Parsed {
-    let line: Cow<str> = match memchr::memchr(b'"', line.as_bytes()).is_some() {
+    let line: Cow<str> = match memchr(b'"', line.as_bytes()).is_some() {
         true => line.split('\t').map(|cell| unquoted(cell.trim())).collect::<Vec<_>>().join("\t").into(),
         false => line.into(),
     };
     let marked = line.trim_end().strip_suffix(END);
     let body = marked.unwrap_or(&line).trim_end();
     // Some copies of NYT-10 have spaces for tabs, which works because names hold none.
-    let separator = if marked.is_some() && !body.contains('\t') { ' ' } else { '\t' };
-    let (mut columns, mut count) = ([""; 6], 0);
-    for column in body.splitn(6, separator) {
-        columns[count] = column.trim();
-        count += 1;
+    let (separator, most) = match marked.is_some() && memchr(b'\t', body.as_bytes()).is_none() {
+        true => (b' ', 5),
+        false => (b'\t', usize::MAX),
+    };
+    let (mut columns, mut count, mut start) = ([""; 6], 0, 0);
+    for end in memchr_iter(separator, body.as_bytes()).take(most).chain([body.len()]) {
+        let column = body[std::mem::replace(&mut start, end + 1)..end].trim();
+        // Empty columns before the sentence are passed over.
+        if count != 5 || !column.is_empty() {
+            columns[count.min(5)] = column;
+            count += 1;
+        }
     }
-    count += memchr::memchr_iter(b'\t', columns[5].as_bytes()).count();
     from_columns(columns.get(..count).ok_or_else(|| wrong_width(count))?)
 }
 

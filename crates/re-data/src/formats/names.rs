@@ -29,7 +29,11 @@ fn overlap(a: &Range<usize>, b: &Range<usize>) -> bool {
 fn essentials(text: &str) -> impl Iterator<Item = (usize, char)> {
     let kept = text.char_indices().filter(|&(_, c)| c != '_' && !c.is_whitespace());
     let straight = kept.map(|(at, c)| (at, if matches!(c, '‘' | '’') { '\'' } else { c }));
-    straight.flat_map(|(at, c)| c.to_lowercase().nfd().map(move |lower| (at, lower)))
+    straight.flat_map(|(at, c)| {
+        // Unicode's tables are many times slower, and ASCII needs none.
+        let (ascii, other) = (c.is_ascii().then(|| c.to_ascii_lowercase()), (!c.is_ascii()).then_some(c));
+        ascii.into_iter().chain(other.into_iter().flat_map(|c| c.to_lowercase().nfd())).map(move |lower| (at, lower))
+    })
 }
 
 /// The text with each accent composed with its letter, as most systems store it and some do not.
@@ -58,10 +62,10 @@ fn first_whole_token(text: &str, name: &str) -> Option<Range<usize>> {
 /// The likeliest places of `name`, each with what counts against it.
 fn occurrences(text: &str, name: &str) -> Vec<(u32, Range<usize>)> {
     let (mut folded, mut origins) = (String::with_capacity(text.len()), Vec::with_capacity(text.len()));
-    for (at, c) in essentials(text) {
+    essentials(text).for_each(|(at, c)| {
         folded.push(c);
         origins.resize(folded.len(), at);
-    }
+    });
     let sought: String = essentials(name).map(|(_, c)| c).collect();
     let finder = memmem::Finder::new(&sought);
     let next = |from: usize| finder.find(&folded.as_bytes()[from..]).map(|at| from + at);

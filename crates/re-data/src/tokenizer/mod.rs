@@ -95,8 +95,7 @@ impl Tokenizer {
     pub fn tokenize(&self, mention: &Mention) -> Tokens {
         let mut sentence = Sentence::default();
         let Layout { entities, cut } = sentence.split(self, &mention.text, [&mention.head.span, &mention.tail.span]);
-        let mut words = Vec::new();
-        sentence.for_each_word(self, &mention.text, |word| words.push(word.as_str().into()));
+        let words = sentence.map_words(self, &mention.text, |word| word.as_str().into()).collect();
         Tokens { words, spans: sentence.pieces.iter().map(Piece::range).collect(), entities, cut }
     }
 
@@ -111,7 +110,7 @@ impl Tokenizer {
     pub fn for_each_word(&self, text: &str, mut visit: impl FnMut(&str)) {
         let mut sentence = Sentence::default();
         self.splitter(text, self.underscore()).split(0..text.len(), &mut sentence.pieces);
-        sentence.for_each_word(self, text, |word| visit(word.as_str()));
+        sentence.map_words(self, text, |word| visit(word.as_str())).for_each(drop);
     }
 
     /// Checks that the settings are within their limits.
@@ -226,23 +225,29 @@ impl Sentence {
         spans.map(|span| token_at(span.start)..token_at(span.end))
     }
 
+    /// What `visit` makes of each token.
     #[inline]
-    pub fn for_each_word(&mut self, tokenizer: &Tokenizer, text: &str, mut visit: impl FnMut(Word)) {
+    pub fn map_words<T>(
+        &mut self,
+        tokenizer: &Tokenizer,
+        text: &str,
+        mut visit: impl FnMut(Word) -> T,
+    ) -> impl Iterator<Item = T> {
         let Self { pieces, entity_pieces, word } = self;
-        for piece in pieces.iter() {
-            visit(match piece.form {
-                Form::Plain => Word::within(text, piece.range()),
-                Form::Entity => {
-                    join_entity(tokenizer, text, piece, entity_pieces, word);
-                    Word::new(word)
-                }
-                _ => {
+        pieces.iter().map(move |piece| {
+            let (text, bytes) = match piece.form {
+                Form::Plain => (text, piece.range()),
+                form => {
                     word.clear();
-                    tokenizer.spell(text, piece, word);
-                    Word::new(word)
+                    match form {
+                        Form::Entity => join_entity(tokenizer, text, piece, entity_pieces, word),
+                        _ => tokenizer.spell(text, piece, word),
+                    }
+                    (word.as_str(), 0..word.len())
                 }
-            });
-        }
+            };
+            visit(Word::within(text, bytes))
+        })
     }
 
     /// Carries a checked parse of the text's whitespace-separated words over to the tokens.
@@ -254,7 +259,6 @@ impl Sentence {
 fn join_entity(tokenizer: &Tokenizer, text: &str, entity: &Piece, parts: &mut Vec<Piece>, word: &mut String) {
     let underscore = if is_wordless(&text[entity.range()]) { Underscore::Letter } else { Underscore::Space };
     parts.clear();
-    word.clear();
     tokenizer.splitter(text, underscore).split(entity.range(), parts);
     for part in parts.iter() {
         let unspaced = || word.ends_with(is_spaceless) && text[part.range()].starts_with(is_spaceless);

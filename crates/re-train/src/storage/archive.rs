@@ -8,6 +8,7 @@ use std::fs::File;
 use std::io::Read;
 use std::path::Path;
 
+use rayon::prelude::*;
 use re_data::files::write_atomically;
 use re_data::{Error, Result};
 use safetensors::Dtype;
@@ -24,6 +25,7 @@ pub const FORMAT_VERSION: u32 = 1;
 const KEY: &str = "burn-re";
 /// The limit that safetensors sets.
 const INDEX_BYTES: u64 = 100_000_000;
+const VALUES_TO_A_THREAD: usize = 1 << 19;
 const GIVE_A_MODEL: &str = "give a run's folder, or its model.safetensors";
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
@@ -156,7 +158,9 @@ impl<H: DeserializeOwned> Archive<H> {
         for (name, info) in tensors {
             let length = info.data_offsets.1 - info.data_offsets.0;
             if info.dtype == Dtype::F32 {
-                let mut values = vec![0.0; length / size_of::<f32>()];
+                // Fresh pages cost more than reading does, and any thread can ask for them.
+                let zeros = rayon::iter::repeat_n(0.0, length / size_of::<f32>());
+                let mut values: Vec<f32> = zeros.with_min_len(VALUES_TO_A_THREAD).collect();
                 fill(bytemuck::cast_slice_mut(&mut values))?;
                 weights.insert(name, Array { shape: info.shape.clone(), values });
             } else {
