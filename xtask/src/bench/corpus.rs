@@ -94,7 +94,8 @@ impl Templates {
                 }
                 (left, size) = (left.saturating_sub(size), 1 + rng.sample(&sizes));
             }
-            out.flush()?;
+            // So that no run is timed while the disk catches up.
+            out.into_inner()?.sync_all()?;
         }
         Ok(())
     }

@@ -17,6 +17,7 @@ use crate::workspace;
 
 /// The paper's model, with no time spent on word vectors.
 const PAPER: &str = "--preset paper --vectors random";
+const FIGURES: [&str; 4] = ["train_sentences_per_s", "score_sentences_per_s", "load_s", "peak_mb"];
 
 #[derive(Debug, Clone, Copy, ValueEnum)]
 enum Part {
@@ -102,8 +103,7 @@ impl Bench {
 }
 
 fn print_rates(name: &str, report: &Value) {
-    let [train, score, load, peak] = ["train_sentences_per_s", "score_sentences_per_s", "load_s", "peak_mb"]
-        .map(|key| report[key].as_f64().unwrap_or(f64::NAN));
+    let [train, score, load, peak] = FIGURES.map(|key| report[key].as_f64().unwrap_or(f64::NAN));
     println!("{name:<44} train {train:>8.0}/s   score {score:>8.0}/s   load {load:>6.2} s   peak {peak:>5.0} MB");
 }
 

@@ -5,8 +5,15 @@ use std::fs;
 use crate::tools::{Result, cargo, output, run, target_folder};
 use crate::workspace;
 
-const LIMITS: [&str; 5] =
-    ["-max_total_time=600", "-rss_limit_mb=1024", "-malloc_limit_mb=256", "-timeout=60", "-max_len=4096"];
+/// Left to itself, libFuzzer would not get past the length of the seeds in this time.
+const LIMITS: [&str; 6] = [
+    "-max_total_time=600",
+    "-rss_limit_mb=1024",
+    "-malloc_limit_mb=256",
+    "-timeout=60",
+    "-max_len=4096",
+    "-len_control=0",
+];
 
 /// An input that fails is kept in `fuzz/artifacts`, and those that reach new code in `fuzz/corpus`.
 pub fn check() -> Result {

@@ -45,6 +45,12 @@ impl Scored<'_> {
         self.scores.chunks_exact(self.labels)
     }
 
+    /// The scores of some of the pairs, whose facts are given.
+    pub fn of_pairs<'b>(&self, pairs: &[usize], facts: &'b Ragged<u32>) -> Scored<'b> {
+        let rows: Vec<&[f32]> = pairs.iter().map(|&pair| &self.scores[pair * self.labels..][..self.labels]).collect();
+        Scored { scores: rows.concat(), labels: self.labels, facts }
+    }
+
     /// The relation and score of each fact whose relation the model knows.
     pub fn hits(&self) -> impl Iterator<Item = (usize, f32)> {
         let pairs = self.rows().zip(self.facts.iter());

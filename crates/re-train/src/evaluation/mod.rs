@@ -99,10 +99,18 @@ impl Extractor {
                 "there is no fact to find, as every pair is NA; evaluate on data with some relations".into(),
             ));
         }
-        let one_two_all = self.one_two_all(&sentences, &held_out, options);
+        let several: Vec<usize> = (0..pairs.len()).filter(|&pair| held_out.bags[pair].len() > 1).collect();
+        let their_facts = several.iter().map(|&pair| held_out.facts[pair].iter().copied()).collect();
+        let mut noise = Noise::seeded(options.seed);
+        let [one, two] = [1, 2].map(|most| {
+            let sample = |&pair: &usize| Vec::from_iter(held_out.bags[pair].sample(noise.rng(), most).copied());
+            let bags = several.iter().map(sample).collect();
+            tables::among_top(&self.scored(&sentences, &bags, &their_facts), &options.top).0
+        });
         let started = Instant::now();
         let scored = self.scored(&sentences, &held_out.bags, &held_out.facts);
         let seconds = started.elapsed().as_secs_f64();
+        let all = tables::among_top(&scored.of_pairs(&several, &their_facts), &options.top).0;
 
         let (ranking, calibration) = (scored.ranking(), self.header.calibration);
         let best = ranking.best().unwrap_or_default();
@@ -127,7 +135,7 @@ impl Extractor {
                 .filter_map(|recall| Some((recall.to_string(), ranking.precision_at_recall(recall)?)))
                 .collect(),
             precision_at,
-            one_two_all,
+            one_two_all: [one, two, all],
             errors,
             relations,
             classification: self.header.sentence_level.then(|| Classification::new(&scored, &held_out.names)),
@@ -144,15 +152,5 @@ impl Extractor {
 
     fn scored<'a>(&self, sentences: &Sentences, bags: &Ragged<u32>, facts: &'a Ragged<u32>) -> Scored<'a> {
         Scored { scores: self.scorer.scores(sentences, bags), labels: self.scorer.labels, facts }
-    }
-
-    fn one_two_all(&self, sentences: &Sentences, held_out: &HeldOut, options: &EvaluationOptions) -> [PrecisionAt; 3] {
-        let several = || held_out.bags.iter().zip(held_out.facts.iter()).filter(|(bag, _)| bag.len() > 1);
-        let (facts, mut noise) =
-            (several().map(|(_, facts)| facts.iter().copied()).collect(), Noise::seeded(options.seed));
-        [1, 2, usize::MAX].map(|most| {
-            let bags = several().map(|(bag, _)| bag.sample(noise.rng(), most).copied().collect::<Vec<_>>()).collect();
-            tables::among_top(&self.scored(sentences, &bags, &facts), &options.top).0
-        })
     }
 }

@@ -1,9 +1,8 @@
 //! A corpus in memory, and which of its pairs are trained on.
 
-use std::collections::{HashMap, HashSet};
-
+use foldhash::{HashMap, HashSet};
 use rand::seq::SliceRandom;
-use re_data::{Corpus, Dataset, InvalidRows, Lexicon, NA, ReadOptions, read_labels};
+use re_data::{Corpus, Dataset, InvalidRows, Lexicon, NA, Ragged, ReadOptions, read_labels};
 use re_encoders::Noise;
 
 use super::Notice;
@@ -41,6 +40,18 @@ fn shared_pairs<'a>(dataset: &'a Dataset, other: &'a Dataset) -> impl Iterator<I
     other.pairs.iter().filter_map(move |&[head, tail]| Some([ids[head as usize]?, ids[tail as usize]?]))
 }
 
+fn deal(facts: &Ragged<u32>, pairs: &[u32], folds: usize, seed: u64) -> Vec<Vec<u32>> {
+    let mut keyed: Vec<_> = pairs.iter().map(|&pair| (facts[pair as usize].first().copied(), pair)).collect();
+    keyed.shuffle(Noise::seeded(seed).rng());
+    keyed.sort_by_key(|&(fact, _)| fact);
+    let fold = |fold: usize| {
+        let mut pairs: Vec<u32> = keyed.iter().skip(fold).step_by(folds).map(|&(_, pair)| pair).collect();
+        pairs.sort_unstable();
+        pairs
+    };
+    (0..folds).map(fold).collect()
+}
+
 impl Splits {
     /// Reads a corpus as these settings tokenise it.
     pub fn read(corpus: &Corpus, settings: &Settings, invalid: InvalidRows) -> Result<Self> {
@@ -67,17 +78,11 @@ impl Splits {
 
     /// Deals training pairs into folds that keep the relations' shares. Each fold is in rising order.
     pub fn folds(&self, pairs: &[u32], folds: usize, seed: u64) -> Vec<Vec<u32>> {
-        let (facts, mut pairs) = (self.train.pair_facts(), pairs.to_vec());
-        pairs.shuffle(Noise::seeded(seed).rng());
-        pairs.sort_by_key(|&pair| facts[pair as usize].first().copied());
-        let mut dealt: Vec<Vec<u32>> =
-            (0..folds).map(|fold| pairs.iter().skip(fold).step_by(folds).copied().collect()).collect();
-        dealt.iter_mut().for_each(|fold| fold.sort_unstable());
-        dealt
+        deal(&self.train.pair_facts(), pairs, folds, seed)
     }
 
     pub(super) fn roles(&self, offered: &[u32], settings: &Settings, notify: &dyn Fn(Notice)) -> Result<Roles<'_>> {
-        let mut train_pairs = offered.to_vec();
+        let (facts, mut train_pairs) = (self.train.pair_facts(), offered.to_vec());
         if !settings.keep_overlap && !settings.sentence_level {
             let held_out: HashSet<_> =
                 self.valid.iter().chain(&self.test).flat_map(|other| shared_pairs(&self.train, other)).collect();
@@ -106,7 +111,7 @@ impl Splits {
                     notify(Notice::Info("with no validation file, a tenth of the training pairs is held out".into()));
                 }
                 // The last fold is the smallest, so a tiny corpus keeps what it has. Its seed is fixed, so that runs compare.
-                let held_out = self.folds(&train_pairs, HELD_OUT_ONE_IN, 0).pop().unwrap_or_default();
+                let held_out = deal(&facts, &train_pairs, HELD_OUT_ONE_IN, 0).pop().unwrap_or_default();
                 train_pairs.retain(|pair| held_out.binary_search(pair).is_err());
                 (&self.train, held_out)
             }
@@ -116,12 +121,11 @@ impl Splits {
                 "no pair is left to train on; give more pairs, or keep the held-out ones with --keep-overlap".into(),
             ));
         }
-        Ok(Roles { labels: self.labels(&train_pairs, notify)?, train_pairs, valid, valid_pairs, overlap })
+        Ok(Roles { labels: self.labels(&facts, &train_pairs, notify)?, train_pairs, valid, valid_pairs, overlap })
     }
 
     /// NA and the relations of these pairs: those of the label list in its order, then the rest by name.
-    fn labels(&self, pairs: &[u32], notify: &dyn Fn(Notice)) -> Result<Lexicon> {
-        let facts = self.train.pair_facts();
+    fn labels(&self, facts: &Ragged<u32>, pairs: &[u32], notify: &dyn Fn(Notice)) -> Result<Lexicon> {
         let used: HashSet<u32> = pairs.iter().flat_map(|&pair| &facts[pair as usize]).copied().collect();
         if used.is_empty() {
             return Err(Error::Corpus(
