@@ -33,13 +33,18 @@ impl Failure {
     }
 }
 
+/// Fails while other threads run. `process::exit` would first tear down a GPU's driver under them, and may crash.
+pub fn exit_at_once() -> ! {
+    signal_hook::low_level::exit(1)
+}
+
 /// Ends with an ordinary error where Burn panics because a device is full.
 pub fn explain_device_panics() {
     let usual = std::panic::take_hook();
     std::panic::set_hook(Box::new(move |panic| match burn_re::train::out_of_device_memory(panic) {
         Some(error) => {
             Failure::from(error).report();
-            std::process::exit(1)
+            exit_at_once()
         }
         None => usual(panic),
     }));

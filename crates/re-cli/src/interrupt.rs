@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use burn_re::train::Notice;
 
-use crate::failure::{Failure, Result};
+use crate::failure::{Failure, Result, exit_at_once};
 use crate::output::note;
 
 /// Ctrl-C asks the trainer to save and stop. Before it has anything to save, or the second time, the program exits.
@@ -25,7 +25,7 @@ impl Interrupt {
             }
             tidy();
             note("\nerror: interrupted");
-            std::process::exit(1)
+            exit_at_once()
         };
         ctrlc::set_handler(handler).map_err(Failure::other).map(|()| interrupt)
     }

@@ -13,7 +13,7 @@ use burn_re::Error;
 use burn_re::report::Job;
 use indicatif::ProgressBar;
 
-use crate::failure::{Failure, Result};
+use crate::failure::{Failure, Result, exit_at_once};
 use crate::flags::RuntimeFlags;
 use crate::output::{json_line, note};
 use crate::progress::{Renderer, notices};
@@ -53,7 +53,7 @@ impl Runner {
         let (interrupted, child_input) = (this.interrupted.clone(), this.child_input.clone());
         let handler = move || match interrupted.swap(true, Ordering::Relaxed) {
             false => drop(child_input.lock().map(|mut input| input.take())),
-            true => std::process::exit(1),
+            true => exit_at_once(),
         };
         ctrlc::set_handler(handler).map_err(Failure::other).map(|()| this)
     }

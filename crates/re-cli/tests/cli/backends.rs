@@ -76,6 +76,13 @@ mod gpu {
         }
         let settings = "--encoder cnn --bags att --set hidden=4000 --batch-bags 5000";
         let line = format!("train SAMPLE/corpus --out run --backend wgpu {settings} {QUICK}");
-        sandbox.fails(&line, 1, &["only imitates a GPU", "ran out of memory", "--batch-bags"]);
+        // The exit races with the driver's threads, so once proves little.
+        for _ in 0..8 {
+            sandbox.fails(
+                &format!("{line} --overwrite"),
+                1,
+                &["only imitates a GPU", "ran out of memory", "--batch-bags"],
+            );
+        }
     }
 }
