@@ -5,7 +5,7 @@ use std::process::Stdio;
 
 use serde_json::Value;
 
-use crate::harness::{QUICK, Sandbox, sample};
+use crate::harness::{QUICK, SMALL, Sandbox, sample};
 
 fn rows(split: &str) -> Vec<Value> {
     let text = std::fs::read_to_string(sample().join(format!("corpus/{split}.jsonl"))).unwrap();
@@ -145,4 +145,16 @@ fn a_closed_pipe_ends_quietly() {
     child.stdout.take().unwrap().read_exact(&mut [0; 10]).unwrap();
     let output = child.wait_with_output().unwrap();
     assert_eq!((output.status.code(), &output.stderr[..]), (Some(0), &b""[..]));
+}
+
+#[test]
+fn the_top_facts_are_the_first_of_all_facts() {
+    let sandbox = Sandbox::with_small_corpus();
+    sandbox.ok(&format!("{SMALL} --epochs 1 --out run"));
+    let predict = "predict run SAMPLE/corpus/train.jsonl --threshold 0 --evidence 1 --threads 4";
+    let all = sandbox.ok(predict);
+    assert!(all.lines().count() > 5000);
+    for top in [0, 1, 70, 2500] {
+        assert!(sandbox.ok(&format!("{predict} --top {top}")).lines().eq(all.lines().take(top)), "--top {top}");
+    }
 }
