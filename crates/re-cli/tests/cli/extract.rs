@@ -152,3 +152,23 @@ fn known_facts_are_marked_or_left_out_and_text_is_never_run_or_lost() {
     sandbox.fails("extract run --text page.txt", 2, &["--entities"]);
     sandbox.fails("extract run --text page.txt --new-only", 2, &["--kb"]);
 }
+
+#[test]
+fn significant_words_are_placed_in_their_own_spelling_of_a_sentence() {
+    let (sandbox, texts) = (trained(""), ["Ana was born in Kesh", "Ana   WAS born in Kesh"]);
+    let document = |(id, text): (usize, &&str)| {
+        let entities = [json!({"id": id, "pos": [0, 3]}), json!({"id": "k", "pos": [text.len() - 4, text.len()]})];
+        json!({"id": id.to_string(), "text": text, "entities": entities})
+    };
+    sandbox.write("documents.jsonl", lines(texts.iter().enumerate().map(document)));
+    let mut words = BTreeMap::new();
+    for fact in sandbox.json_lines("extract run --text documents.jsonl --threshold 0") {
+        let evidence = &fact["evidence"][0];
+        for word in evidence["significant_words"].as_array().unwrap() {
+            let [start, end] = [0, 1].map(|edge| word["span"][edge].as_u64().unwrap() as usize);
+            assert_eq!(word["word"], evidence["sentence"].as_str().unwrap()[start..end]);
+            words.insert(word["word"].as_str().unwrap().to_owned(), start);
+        }
+    }
+    assert_eq!([words["was"], words["WAS"]], [4, 6]);
+}

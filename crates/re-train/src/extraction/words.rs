@@ -3,6 +3,7 @@
 use rayon::prelude::*;
 use re_data::Mention;
 
+use super::sighting::hash_of;
 use super::{Citation, ExtractedFact};
 use crate::{Extractor, Result};
 
@@ -12,7 +13,11 @@ fn mention(citation: &Citation) -> re_data::Result<Mention> {
     let text = &citation.sentence;
     let byte = |character: usize| text.char_indices().nth(character - citation.span[0]).map_or(text.len(), |at| at.0);
     let [head, tail] = [citation.head, citation.tail].map(|[start, end]| byte(start)..byte(end));
-    Mention::new(text, head, tail)
+    // A dataset keeps one text for a pair's equal tokens. So each spelling is a pair of its own, and has its own offsets.
+    let id = format!("{:x} {head:?} {tail:?}", hash_of([text.as_str()]));
+    let mut mention = Mention::new(text, head, tail)?;
+    mention.head.id = Some(id);
+    Ok(mention)
 }
 
 fn add_to(extractor: &Extractor, citations: &mut [&mut Citation], most: usize) -> Result<()> {
