@@ -16,10 +16,14 @@ const RUNS: usize = 5;
 /// Where the latest command's standard output is.
 const OUTPUT: &str = "output.jsonl";
 
-fn median(measure: impl FnMut() -> Result<f64>) -> Result<f64> {
-    let mut figures = std::iter::repeat_with(measure).take(RUNS).collect::<Result<Vec<_>>>()?;
+fn middle(figures: impl Iterator<Item = Result<f64>>) -> Result<f64> {
+    let mut figures = figures.collect::<Result<Vec<_>>>()?;
     figures.sort_by(f64::total_cmp);
-    Ok(figures[RUNS / 2])
+    Ok(figures[figures.len() / 2])
+}
+
+fn median(measure: impl FnMut() -> Result<f64>) -> Result<f64> {
+    middle(std::iter::repeat_with(measure).take(RUNS))
 }
 
 /// Copies a split in Lin et al.'s format as `test.txt`, with its first row, its text, its names and its facts beside it.
@@ -117,16 +121,12 @@ impl Bench {
                 Ok([json(library.env("RAYON_NUM_THREADS", self.options.threads.to_string()))?, report])
             };
             let turns = (0..RUNS).map(turn).collect::<Result<Vec<_>>>()?;
-            let mut turns = turns.iter().cycle();
-            let mut next = || turns.next().expect("a cycle has no end");
             println!("{name}");
-            let sentence = median(|| number(&next()[0], "sentence_us"))?;
+            let sentence = middle(turns.iter().map(|[library, _]| number(library, "sentence_us")))?;
             self.targets.at_most("  one sentence with the model loaded, µs", sentence, 200.0);
             for (what, key) in [("training", "train_sentences_per_s"), ("scoring", "score_sentences_per_s")] {
-                let share = median(|| {
-                    let [library, binary] = next();
-                    Ok(number(library, key)? / number(binary, key)?)
-                })?;
+                let share =
+                    middle(turns.iter().map(|[library, binary]| Ok(number(library, key)? / number(binary, key)?)))?;
                 self.targets.at_least(&format!("  the library, {what}, share of the binary's rate"), share, 0.9);
             }
         }
